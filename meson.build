@@ -1,0 +1,19 @@
+project('caprock', 'cpp',
+        version: '0.1.0',
+        license: 'MIT',
+        meson_version: '>=1.0',
+        default_options: ['cpp_std=c++20', 'buildtype=debugoptimized', 'b_ndebug=if-release',
+                          'warning_level=2'])
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  # Folding and simulation must round each operation as written.
+  '-ffp-contract=off',
+  cpp.get_supported_arguments('-Wno-missing-field-initializers', '-fno-semantic-interposition'),
+  language: 'cpp')
+
+python = import('python').find_installation('python3', modules: ['mako'])
+backends = get_option('backends')
+with_tests = get_option('tests')
+
+subdir('src')

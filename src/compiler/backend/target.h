@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "compiler/program/compile_context.h"
+#include "compiler/program/program.h"
+#include "util/diagnostic.h"
+
+namespace caprock {
+
+namespace nir {
+struct CompilerOptions;
+}
+namespace sim {
+class Executor;
+}
+
+// All that the driver and the tools know of a back end. Immutable, so threads share it.
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  virtual std::string_view name() const = 0;         // "tgl"
+  virtual std::string_view backend() const = 0;      // "brw"; also the tag of its IR text
+  virtual std::string_view description() const = 0;  // "Intel Gfx12 (Tiger Lake)"
+  virtual std::span<const Rule> rules() const = 0;
+
+  // Reads the back end's debug variables, so that `help` and warnings appear before any work.
+  virtual void read_debug_variables() const = 0;
+
+  virtual const nir::CompilerOptions& nir_options() const = 0;
+
+  // Takes the shader as nir::lower_and_optimize leaves it, and may change it.
+  virtual Program compile(nir::Shader& shader, CompileContext& context) const = 0;
+
+  virtual std::string disassemble(std::span<const uint8_t> code) const = 0;
+  virtual Findings validate_code(std::span<const uint8_t> code) const = 0;
+
+  // The back end's IR text. Not called in builds without validators.
+  virtual Findings validate_ir(std::string_view text) const = 0;
+  virtual std::string run_ir_passes(std::string_view text, std::span<const std::string> passes,
+                                    CompileContext& context) const = 0;
+
+  // Everything in a Program but its code and statistics. Reading also takes Mesa's dumps.
+  virtual nlohmann::json launch_to_json(const Program& program) const = 0;
+  virtual Program program_from_json(const nlohmann::json& launch,
+                                    std::span<const uint8_t> code) const = 0;
+
+  virtual std::unique_ptr<sim::Executor> make_executor(const Program& program) const = 0;
+};
+
+}  // namespace caprock

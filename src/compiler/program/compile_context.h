@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/program/pipeline_layout.h"
+#include "compiler/program/stage.h"
+
+namespace caprock {
+
+namespace nir {
+class Shader;
+}
+
+// Choices of the user that are not pipeline state.
+struct CompileOptions {
+  bool validate = true;
+  bool exact = false;           // No inexact rewrites and no fusing.
+  bool remarks = false;         // Collect CompileContext::remarks.
+  bool keep_ir = false;         // Collect CompileContext::nir_text and ir_text.
+  uint32_t register_limit = 0;  // Registers that the allocator may use; 0 is all.
+};
+
+struct Remark {
+  uint32_t line = 0;
+  std::string text;
+};
+
+// One compile's settings, and what it reports beside its Program.
+struct CompileContext {
+  // Whether the IR validators run: they are built, and neither flag nor variable turns them off.
+  bool validates() const;
+
+  CompileOptions options;
+  StageKey key;
+  const PipelineLayout* layout = nullptr;  // Null infers it from the shader.
+  std::string name;                        // For dumps.
+
+  // Called after each NIR pass that made progress. It may edit the shader, to plant a fault.
+  std::function<void(std::string_view pass, nir::Shader&)> after_nir_pass;
+
+  uint32_t passes_run = 0;
+  std::vector<Remark> remarks;
+  std::string nir_text;  // NIR as the back end selects from it.
+  std::string ir_text;   // The back end's final IR.
+};
+
+}  // namespace caprock

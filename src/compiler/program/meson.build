@@ -1,0 +1,9 @@
+libprogram = static_library('caprock_program',
+  files(
+    'compile_context.cpp',
+    'pass_runner.cpp',
+    'pipeline_layout.cpp',
+  ),
+  cpp_pch: src_pch,
+  dependencies: util_dep)
+program_dep = declare_dependency(link_with: libprogram, dependencies: util_dep)

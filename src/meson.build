@@ -1,0 +1,19 @@
+inc_src = include_directories('.')
+src_pch = meson.current_source_dir() / 'util/pch/standard_pch.h'
+
+if with_tests
+  gtest_dep = [dependency('gtest_main'), dependency('gmock')]
+  test_pch = meson.current_source_dir() / 'util/pch/test_pch.h'
+  # Test bodies run once: optimising them only slows the build.
+  test_options = ['optimization=0']
+  test_env = {
+    'CAPROCK_SOURCE_DIR': meson.project_source_root(),
+    'PYTHONDONTWRITEBYTECODE': '1',
+  }
+endif
+
+# Generators import their tables and helpers as packages under src/.
+generator_env = {'PYTHONPATH': meson.current_source_dir(), 'PYTHONDONTWRITEBYTECODE': '1'}
+
+subdir('util')
+subdir('compiler')

@@ -1,0 +1,24 @@
+fmt_dep = dependency('fmt')
+json_dep = dependency('nlohmann_json')
+threads_dep = dependency('threads')
+
+libutil = static_library('caprock_util',
+  files(
+    'arena.cpp',
+    'debug_flags.cpp',
+    'diagnostic.cpp',
+    'half.cpp',
+  ),
+  include_directories: inc_src,
+  dependencies: [fmt_dep, threads_dep])
+util_dep = declare_dependency(link_with: libutil, include_directories: inc_src,
+                              dependencies: [fmt_dep, threads_dep])
+
+if with_tests
+  test('util', executable('util_test',
+    files(
+      'tests/util_test.cpp',
+    ),
+    override_options: test_options,
+    dependencies: [util_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
+endif
