@@ -7,7 +7,9 @@ libutil = static_library('caprock_util',
     'arena.cpp',
     'debug_flags.cpp',
     'diagnostic.cpp',
+    'file.cpp',
     'half.cpp',
+    'lexer.cpp',
   ),
   include_directories: inc_src,
   dependencies: [fmt_dep, threads_dep])
@@ -17,6 +19,8 @@ util_dep = declare_dependency(link_with: libutil, include_directories: inc_src,
 if with_tests
   test('util', executable('util_test',
     files(
+      'tests/file_test.cpp',
+      'tests/lexer_test.cpp',
       'tests/util_test.cpp',
     ),
     override_options: test_options,
