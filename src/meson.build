@@ -16,4 +16,5 @@ endif
 generator_env = {'PYTHONPATH': meson.current_source_dir(), 'PYTHONDONTWRITEBYTECODE': '1'}
 
 subdir('util')
+subdir('sim')
 subdir('compiler')
