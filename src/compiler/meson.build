@@ -1,1 +1,2 @@
 subdir('program')
+subdir('nir')

@@ -1,0 +1,26 @@
+nir_opcode_table = files('meaning.py', 'opcode_table.py', 'opcodes.py')
+nir_generated_headers = []
+nir_files = files(
+  'constant_eval.cpp',
+  'float_ops.cpp',
+)
+
+foreach name : ['opcodes.h', 'builder_ops.inc', 'opcodes.cpp', 'constant_eval_ops.cpp']
+  generated = custom_target(name,
+    input: ['opcodes_gen.py', name + '.mako'],
+    output: name,
+    command: [python, '@INPUT@', '@OUTPUT@'],
+    depend_files: nir_opcode_table,
+    env: generator_env)
+  if name.endswith('.cpp')
+    nir_files += generated
+  else
+    nir_generated_headers += generated
+  endif
+endforeach
+
+libnir = static_library('caprock_nir', nir_files, nir_generated_headers,
+  cpp_pch: src_pch,
+  dependencies: program_dep)
+nir_dep = declare_dependency(link_with: libnir, sources: nir_generated_headers,
+                             dependencies: program_dep)
