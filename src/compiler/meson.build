@@ -1,2 +1,3 @@
 subdir('program')
 subdir('nir')
+subdir('spirv')

@@ -29,6 +29,9 @@ struct DescriptorId {
   bool operator==(const DescriptorId&) const = default;
 };
 
+// The descriptors that an inferred layout gives an array without a size.
+inline constexpr uint32_t kUnsizedDescriptorCount = 16;
+
 struct LayoutBinding {
   uint32_t set = 0;
   uint32_t binding = 0;

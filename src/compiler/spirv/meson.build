@@ -1,0 +1,26 @@
+spirv_headers_dep = dependency('SPIRV-Headers')
+spirv_grammar = spirv_headers_dep.get_variable('includedir') / 'spirv/unified1'
+# glslang's pkg-config files leave out the resource limits, and its archives need SPIRV-Tools.
+glslang_dep = [dependency('spirv'), dependency('glslang'), dependency('SPIRV-Tools'),
+               cpp.find_library('glslang-default-resource-limits')]
+
+spirv_names = custom_target('spirv_names',
+  input: 'names_gen.py',
+  output: 'names.cpp',
+  command: [python, '@INPUT@', spirv_grammar, '@OUTPUT@'],
+  env: generator_env)
+
+libspirv = static_library('caprock_spirv',
+  files(
+    'binary.cpp',
+    'high_level.cpp',
+    'isolate.cpp',
+    'module.cpp',
+    'reflect.cpp',
+    'source.cpp',
+    'validate.cpp',
+  ),
+  spirv_names,
+  cpp_pch: src_pch,
+  dependencies: [program_dep, spirv_headers_dep, glslang_dep])
+spirv_dep = declare_dependency(link_with: libspirv, dependencies: [program_dep])
