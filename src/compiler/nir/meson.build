@@ -1,16 +1,25 @@
 nir_opcode_table = files('meaning.py', 'opcode_table.py', 'opcodes.py')
 nir_generated_headers = []
 nir_files = files(
+  'builder.cpp',
+  'clone.cpp',
   'constant_eval.cpp',
+  'control_flow.cpp',
   'float_ops.cpp',
+  'instr.cpp',
+  'metadata.cpp',
+  'nir.cpp',
+  'type.cpp',
 )
 
-foreach name : ['opcodes.h', 'builder_ops.inc', 'opcodes.cpp', 'constant_eval_ops.cpp']
+foreach name : ['opcodes.h', 'builder_ops.inc', 'opcodes.cpp', 'constant_eval_ops.cpp',
+                'intrinsics.h', 'intrinsic_indices.inc', 'intrinsics.cpp']
+  of_intrinsics = name.startswith('intrinsic')
   generated = custom_target(name,
-    input: ['opcodes_gen.py', name + '.mako'],
+    input: [of_intrinsics ? 'intrinsics_gen.py' : 'opcodes_gen.py', name + '.mako'],
     output: name,
     command: [python, '@INPUT@', '@OUTPUT@'],
-    depend_files: nir_opcode_table,
+    depend_files: of_intrinsics ? files('intrinsics.py') : nir_opcode_table,
     env: generator_env)
   if name.endswith('.cpp')
     nir_files += generated
