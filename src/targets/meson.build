@@ -1,0 +1,9 @@
+# Each back end adds its dependency to `backend_deps`, with a CAPROCK_WITH_* definition.
+libtargets = static_library('caprock_targets',
+  files(
+    'registry.cpp',
+  ),
+  cpp_pch: src_pch,
+  dependencies: [backend_deps, nir_dep, spirv_dep, json_dep])
+targets_dep = declare_dependency(link_with: libtargets,
+                                 dependencies: [nir_dep, spirv_dep, sim_dep, json_dep])

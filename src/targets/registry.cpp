@@ -1,0 +1,32 @@
+#include "targets/registry.h"
+
+#include <string>
+#include <vector>
+
+#include "util/diagnostic.h"
+
+namespace caprock {
+namespace {
+
+std::vector<const Target*> collect_targets() {
+  std::vector<const Target*> all;
+  return all;
+}
+
+}  // namespace
+
+std::span<const Target* const> targets() {
+  static const std::vector<const Target*> all = collect_targets();
+  return all;
+}
+
+const Target& find_target(std::string_view name) {
+  std::string known;
+  for (const Target* target : targets()) {
+    if (target->name() == name) return *target;
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", target->name());
+  }
+  fail_bad_input("unknown target '{}'; the targets are {}", name, known);
+}
+
+}  // namespace caprock
