@@ -15,6 +15,9 @@ endif
 # Generators import their tables and helpers as packages under src/.
 generator_env = {'PYTHONPATH': meson.current_source_dir(), 'PYTHONDONTWRITEBYTECODE': '1'}
 
+backend_deps = []
+
 subdir('util')
 subdir('sim')
 subdir('compiler')
+subdir('targets')
