@@ -20,4 +20,7 @@ backend_deps = []
 subdir('util')
 subdir('sim')
 subdir('compiler')
+if 'brw' in backends
+  subdir('intel')
+endif
 subdir('targets')

@@ -1,3 +1,4 @@
+subdir('isaspec')
 subdir('program')
 subdir('nir')
 subdir('spirv')

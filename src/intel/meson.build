@@ -1,0 +1,2 @@
+subdir('dev')
+subdir('isa')
