@@ -198,6 +198,7 @@ std::unique_ptr<Shader> clone_shader(const Shader& shader) {
   auto copy = std::make_unique<Shader>(shader.info.stage);
   copy->info = shader.info;
   copy->constant_data = shader.constant_data;
+  copy->opaque_operations = shader.opaque_operations;
   copy->num_variables = shader.num_variables;
 
   ShaderCopier copier(*copy);

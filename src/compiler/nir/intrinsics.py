@@ -170,3 +170,7 @@ for read in ("read_first_invocation", "quad_swap_horizontal", "quad_swap_vertica
 intrinsic("reduce", (SAME,), SAME, indices="reduction_op cluster_size", flags=CROSS_LANE)
 intrinsic("inclusive_scan", (SAME,), SAME, indices="reduction_op", flags=CROSS_LANE)
 intrinsic("exclusive_scan", (SAME,), SAME, indices="reduction_op", flags=CROSS_LANE)
+
+# Only in Mesa's dumps: Shader::opaque_operations[param_idx]. It has any number of sources, perhaps
+# no result, and unknown effects. No back end takes it.
+intrinsic("opaque", (), SAME, indices="param_idx")

@@ -198,6 +198,12 @@ struct ShaderInfo {
   uint32_t scratch_size = 0;  // Bytes per invocation that load_scratch and store_scratch reach.
 };
 
+// What an `opaque` intrinsic stands for: an operation of Mesa's that we do not know.
+struct OpaqueOperation {
+  std::string name;
+  std::string attributes;
+};
+
 class Shader {
  public:
   explicit Shader(Stage stage) { info.stage = stage; }
@@ -215,6 +221,7 @@ class Shader {
   Function* entry = nullptr;
   uint32_t num_variables = 0;
   std::vector<uint8_t> constant_data;  // What load_constant reads.
+  std::vector<OpaqueOperation> opaque_operations;
 };
 
 inline Arena& Function::arena() const { return shader->arena; }

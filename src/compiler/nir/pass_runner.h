@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -26,9 +27,11 @@ class PassRunner final : public caprock::PassRunner {
  private:
   Findings validate() override;
   bool skips(std::string_view pass) override;
+  void before_pass() override;
   void after_pass(std::string_view pass, bool progress) override;
 
   Shader& shader_;
+  std::string text_before_pass_;  // Under CAPROCK_DEBUG=validate_metadata.
 };
 
 }  // namespace caprock::nir

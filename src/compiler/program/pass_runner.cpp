@@ -21,6 +21,7 @@ bool PassRunner::begin(std::string_view name) {
     return false;
   }
   ++context_.passes_run;
+  before_pass();
   if (caprock_debug().passes) started_ns_ = now_ns();
   return true;
 }

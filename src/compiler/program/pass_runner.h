@@ -31,6 +31,7 @@ class PassRunner {
 
   virtual Findings validate() = 0;
   virtual bool skips(std::string_view /*pass*/) { return false; }
+  virtual void before_pass() {}
   // Runs before validation, so that a dump shows the IR that a finding is about.
   virtual void after_pass(std::string_view /*pass*/, bool /*progress*/) {}
 
