@@ -1,0 +1,23 @@
+libbackend = static_library('caprock_backend',
+  files(
+    'allocation_checker.cpp',
+    'coalescer.cpp',
+    'linear_scan.cpp',
+    'list_scheduler.cpp',
+    'liveness.cpp',
+    'parallel_copy.cpp',
+  ),
+  cpp_pch: src_pch,
+  dependencies: program_dep)
+backend_dep = declare_dependency(link_with: libbackend, dependencies: [program_dep, json_dep])
+
+if with_tests
+  test('backend', executable('backend_test',
+    files(
+      'tests/algorithms_test.cpp',
+      'tests/allocation_checker_test.cpp',
+    ),
+    cpp_pch: test_pch,
+    override_options: test_options,
+    dependencies: [backend_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
+endif
