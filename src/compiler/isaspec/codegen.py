@@ -102,7 +102,8 @@ def field_table(found: list[tuple[Field | Pattern, str]]) -> list[str]:
     rows = []
     for leaf, condition in found:
         span = f"{{kPieces + {len(pieces)}, {len(leaf.layout.pieces)}}}"
-        rows.append(f'  {{"{leaf.name}", {span}, "{condition.replace("@", "")}"}},')
+        when = " ".join(condition.replace("@", "").split())
+        rows.append(f'  {{"{leaf.name}", {span}, "{when}"}},')
         pieces += [f"{{{p.low}, {p.width}, {p.shift}}}" for p in leaf.layout.pieces]
     return [f"static constexpr isaspec::Piece kPieces[] = {{{', '.join(pieces)}}};",
             "static constexpr isaspec::FieldInfo kFields[] = {", *rows, "};", "fields = kFields;"]

@@ -16,7 +16,7 @@ enum class Compaction : uint8_t {
   // Each instruction exactly as given, compacted if marked so: the inverse of `decode`.
   as_marked,
   // These two first fill in what carries no meaning (unused operands, a jump's operands, the
-  // spelling of a region) as hardware and the compaction tables like it.
+  // spelling of a region, `sends` for Gfx9) as hardware and the compaction tables like it.
   never,
   where_possible,
 };
@@ -26,6 +26,17 @@ enum class Compaction : uint8_t {
 std::vector<uint8_t> assemble(const DeviceInfo& device, std::span<const Inst> program,
                               Compaction compaction = Compaction::where_possible,
                               std::vector<uint32_t>* offsets = nullptr);
+
+// Whether a jump's distance counts from the next instruction, and not from itself.
+constexpr bool jumps_from_next(Encoding encoding, Opcode opcode) {
+  return encoding == Encoding::gfx9 && opcode == Opcode::jmpi;
+}
+
+// Whether the length of a send's second source is in `ex_desc`, and not in a0.
+constexpr bool has_immediate_length(Encoding encoding, const Inst& send) {
+  return !send.ex_desc_in_a0 || send.ex_bso ||
+         (encoding == Encoding::xe2 && send.sfid == Sfid::ugm);
+}
 
 // The `jip` or `uip` of a decoded jump that does not land on an instruction.
 inline constexpr int32_t kBadJumpTarget = -1;

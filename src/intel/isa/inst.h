@@ -175,6 +175,7 @@ struct Inst {
   bool ex_bso : 1 = false;  // With LSC: a0 holds only a surface offset, not the length.
   bool branch_control : 1 = false;
   bool atomic : 1 = false;
+  bool serialize : 1 = false;  // A send from fused EUs goes out as two.
   bool breakpoint : 1 = false;
   bool compacted : 1 = false;  // Set by the decoder.
   // Gfx9 only. Its three-source instructions are align16 whether or not this is set: each source

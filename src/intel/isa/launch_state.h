@@ -156,6 +156,8 @@ struct LaunchState : caprock::LaunchState {
 
   // Where attributes or setup data start.
   uint32_t first_input_register(const DeviceInfo& device) const;
+  // How many registers they take.
+  uint32_t input_registers(const DeviceInfo& device, Stage stage) const;
 };
 
 // Byte offsets from r0, for each group of 16 channels; 0 where a field is not enabled.
@@ -188,6 +190,9 @@ constexpr unsigned setup_offset(const DeviceInfo& device, unsigned slot, unsigne
 
 uint32_t payload_registers(const DeviceInfo& device, const LaunchState& state, Stage stage,
                            unsigned simd);
+
+// Fails as bad input unless the hardware can launch the program so.
+void check_launch_state(const DeviceInfo& device, const Program& program);
 
 // Everything in a Program but its code and statistics. Reading also takes the JSON that describes
 // one of Mesa's binaries.

@@ -1,1 +1,38 @@
-intel_isa_dep = declare_dependency(dependencies: [intel_dev_dep, program_dep, json_dep])
+eu_isa = custom_target('eu_isa',
+  input: ['eu.xml', 'compaction.xml', 'compaction_tables.xml', 'values.xml'],
+  output: ['eu_isa.h', 'eu_isa.cpp'],
+  command: isaspec_command,
+  depend_files: isaspec_files,
+  env: generator_env)
+eu_descriptors = custom_target('eu_descriptors',
+  input: 'messages.xml',
+  output: ['descriptors.h', 'descriptors.cpp'],
+  command: isaspec_command,
+  depend_files: isaspec_files,
+  env: generator_env)
+
+intel_isa_deps = [intel_dev_dep, isaspec_dep, program_dep, json_dep]
+libintel_isa = static_library('caprock_intel_isa',
+  eu_isa,
+  eu_descriptors,
+  files(
+    'assemble.cpp',
+    'compaction.cpp',
+    'decode.cpp',
+    'disassemble.cpp',
+    'inst.cpp',
+    'launch_json.cpp',
+    'launch_state.cpp',
+    'messages.cpp',
+    'sampler_parameters.cpp',
+    'swsb.cpp',
+  ),
+  cpp_pch: src_pch,
+  dependencies: intel_isa_deps)
+intel_isa_dep = declare_dependency(link_with: libintel_isa, dependencies: intel_isa_deps)
+
+if with_tests
+  eu_code_tool = executable('eu_code_tool', files('tests/eu_code_tool.cpp'),
+    cpp_pch: src_pch,
+    dependencies: intel_isa_dep)
+endif

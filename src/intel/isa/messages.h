@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "intel/dev/device_info.h"
 #include "intel/isa/inst.h"
@@ -27,6 +28,9 @@ struct Message {
 constexpr unsigned message_length(uint32_t desc) { return desc >> 25 & 0xf; }
 constexpr unsigned response_length(uint32_t desc) { return desc >> 20 & 0x1f; }
 constexpr unsigned extended_length(uint32_t ex_desc) { return ex_desc >> 6 & 0x1f; }
+
+// What the message does, in a few words.
+std::string describe(const DeviceInfo& device, const Message& message);
 
 // Binding table indices with a meaning of their own. An index chosen at run time is ORed into
 // bits 7:0 of the descriptor (a sampler's into 11:8), or for LSC into 31:24 of the extended one.
@@ -120,7 +124,7 @@ enum class DataPortOp : uint8_t {
   untyped_atomic,
   untyped_atomic_float,
   typed_read,   // SIMD8. Parameters u, v, r and level; those of a read may stop early.
-  typed_write,  // With these two, the addresses are exactly the first source.
+  typed_write,  // Without all four, the addresses must be exactly the first source.
   typed_atomic,
   byte_scattered_read,  // `data_bytes` at any byte offset.
   byte_scattered_write,
@@ -141,6 +145,11 @@ enum class DataPortOp : uint8_t {
   a64_oword_block_write,
   fence,  // The header is r0; with `returns` it writes one register when done.
 };
+
+constexpr bool always_has_header(DataPortOp op) {
+  return (op >= DataPortOp::oword_block_read && op <= DataPortOp::scratch_write) ||
+         op >= DataPortOp::a64_oword_block_read;
+}
 
 struct DataPortMessage {
   DataPortOp op = DataPortOp::untyped_read;
@@ -181,6 +190,7 @@ struct LscMessage {
   bool transpose = false;
   uint8_t cache = 0;  // 0 is the surface's own policy.
   uint8_t surface = 0;
+  int32_t offset = 0;  // Xe2 adds it to each address: 12 bits with `bti`, 20 with `flat`.
   LscFenceScope scope = LscFenceScope::group;
   LscFlush flush = LscFlush::none;
   bool route_to_lsc = false;  // Fences.
