@@ -22,6 +22,13 @@ struct CompilerOptions {
   // Bytes that one load_ubo, load_push_constant or load_constant with a constant address may read.
   uint32_t max_uniform_load_bytes = 16;
 
+  // An if whose branches take at most this many instructions together becomes selects.
+  uint32_t max_flatten_cost = 12;
+  // An ffma cannot hold 32-bit constants, so fusing may cost more moves than it saves.
+  bool ffma_needs_registers = false;
+  // Bytes that neighbouring loads or stores of buffers and shared memory are merged up to.
+  uint32_t max_vector_access_bytes = 16;
+
   // Textures. Projectors and implicit levels outside fragment shaders are always lowered.
   bool lower_txd_cube = true;          // To txl.
   bool lower_txd_shadow = false;       // To txl.

@@ -1,6 +1,9 @@
 nir_opcode_table = files('meaning.py', 'opcode_table.py', 'opcodes.py')
 nir_generated_headers = []
 nir_files = files(
+  'analysis/divergence.cpp',
+  'analysis/float_range.cpp',
+  'analysis/int_range.cpp',
   'builder.cpp',
   'clone.cpp',
   'constant_eval.cpp',
@@ -8,7 +11,9 @@ nir_files = files(
   'float_ops.cpp',
   'instr.cpp',
   'metadata.cpp',
+  'named_passes.cpp',
   'nir.cpp',
+  'pipeline.cpp',
   'type.cpp',
 )
 
@@ -27,6 +32,8 @@ foreach name : ['opcodes.h', 'builder_ops.inc', 'opcodes.cpp', 'constant_eval_op
     nir_generated_headers += generated
   endif
 endforeach
+
+subdir('opt')
 
 libnir = static_library('caprock_nir', nir_files, nir_generated_headers,
   cpp_pch: src_pch,

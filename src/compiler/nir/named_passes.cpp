@@ -1,0 +1,79 @@
+#include "compiler/nir/named_passes.h"
+
+#include <string>
+
+#include "compiler/nir/analysis/divergence.h"
+#include "util/debug_flags.h"
+#include "util/diagnostic.h"
+
+namespace caprock::nir {
+namespace {
+
+template <auto kPass, auto... kArguments>
+bool each_function(Shader& shader, const OptSettings& settings) {
+  bool progress = false;
+  for (Function* function : shader.functions) {
+    if constexpr (requires { kPass(*function); })
+      progress |= kPass(*function);
+    else
+      progress |= kPass(*function, settings, kArguments...);
+  }
+  return progress;
+}
+
+bool annotate_divergence(Function& function) {
+  analyze_divergence(function);
+  return false;
+}
+
+constexpr Steps kRules = Steps::fold | Steps::algebraic | Steps::use_counts;
+
+constexpr NamedPass kPasses[] = {
+    {"nir_simplify", each_function<simplify, Steps::all_main>},
+    {"nir_lower_alu_to_scalar", each_function<simplify, Steps::none>},
+    {"nir_lower_phis_to_scalar", each_function<simplify, Steps::none>},
+    {"nir_copy_prop", each_function<simplify, Steps::none>},
+    {"nir_opt_constant_folding", each_function<simplify, Steps::fold>},
+    {"nir_opt_algebraic", each_function<simplify, kRules>},
+    {"nir_opt_algebraic_late", each_function<simplify, kRules | Steps::late | Steps::lower>},
+    {"nir_lower_alu", each_function<simplify, Steps::fold | Steps::lower>},
+    {"nir_opt_cse", each_function<simplify, Steps::cse>},
+    {"nir_opt_remove_phis", each_function<simplify, Steps::phis>},
+    {"nir_opt_dead_cf", each_function<simplify, Steps::dead_cf | Steps::phis>},
+    {"nir_opt_dce", each_function<eliminate_dead_code>},
+    {"nir_opt_peephole_select", each_function<flatten_ifs>},
+    {"nir_opt_if", each_function<simplify_branches>},
+    {"nir_opt_fuse_ffma", each_function<fuse_multiply_adds>},
+    {"nir_divergence_analysis", each_function<annotate_divergence>},
+};
+
+}  // namespace
+
+std::span<const NamedPass> named_passes() { return kPasses; }
+
+bool run_named_pass(PassRunner& runner, std::string_view name, const CompilerOptions& options) {
+  std::string known;
+  for (const NamedPass& pass : kPasses) {
+    if (pass.name == name || pass.name.substr(4) == name)
+      return runner.run(pass.name, pass.run, OptSettings{options, runner.context().options.exact});
+    known.append(known.empty() ? "" : ", ").append(pass.name);
+  }
+  fail_bad_input("unknown NIR pass '{}'; the passes are {}", name, known);
+}
+
+Steps skipped_steps() {
+  static const Steps skipped = [] {
+    Steps steps = Steps::none;
+    for (const std::string& name : environment_words("NIR_SKIP")) {
+      if (name == "nir_opt_constant_folding") steps |= Steps::fold;
+      if (name == "nir_opt_algebraic") steps |= Steps::algebraic;
+      if (name == "nir_opt_cse") steps |= Steps::cse;
+      if (name == "nir_opt_remove_phis") steps |= Steps::phis;
+      if (name == "nir_opt_dead_cf") steps |= Steps::dead_cf;
+    }
+    return kValidatorsBuilt ? steps : Steps::none;
+  }();
+  return skipped;
+}
+
+}  // namespace caprock::nir

@@ -1,0 +1,169 @@
+// Matches the rules of rule_table.h against an operation, and builds their replacements.
+
+#include <array>
+#include <bit>
+
+#include "compiler/nir/constant_eval.h"
+#include "compiler/nir/float_ops.h"
+#include "compiler/nir/opt/alu_emitter.h"
+#include "util/bits.h"
+
+namespace caprock::nir {
+namespace {
+
+const Alu* scalar_alu(Scalar value) {
+  return value.def->num_components == 1 ? value.def->as<Alu>() : nullptr;
+}
+
+class Match {
+ public:
+  explicit Match(AluEmitter& emitter) : emitter_(emitter) {}
+
+  bool matches(const RuleVariant& rule, std::span<const Scalar> srcs) {
+    const RuleNode& root = kRuleNodes[rule.search];
+    bound_ = 0;
+    saw_exact_ = false;
+    for (size_t i = srcs.size(); i-- > 0;)
+      if (!matches(kRuleNodes[root.args[i]], srcs[i])) return false;
+    if (saw_exact_ && has_any(rule.needs, RuleNeeds::inexact)) return false;
+    if (!rule.last_resort && !target_has(kRuleNodes[rule.replace])) return false;
+    for (const uint16_t* condition = kRuleConditions + rule.conditions; *condition; ++condition)
+      if (!evaluate(kRuleNodes[*condition])) return false;
+    return true;
+  }
+
+  Scalar replace(const RuleVariant& rule) {
+    const bool was_exact = emitter_.exact;
+    emitter_.exact |= saw_exact_;
+    const Scalar result = build(kRuleNodes[rule.replace]);
+    emitter_.exact = was_exact;
+    return result;
+  }
+
+ private:
+  static const RuleNode& arg(const RuleNode& node, unsigned i) { return kRuleNodes[node.args[i]]; }
+
+  static uint64_t literal(const RuleNode& node, unsigned bit_size) {
+    return kRuleLiterals[node.what][bit_size / 32] & low_bits(bit_size);
+  }
+
+  unsigned width(const RuleNode& node) const {
+    return node.width_class ? widths_[node.width_class] : node.widths;
+  }
+
+  unsigned unsized_width(const RuleNode& node) const {
+    const int input = op_info(static_cast<Op>(node.what)).first_unsized_input;
+    return input < 0 ? 32 : width(arg(node, input));
+  }
+
+  bool matches(const RuleNode& node, Scalar value) {
+    const unsigned bit_size = value.def->bit_size;
+    if (!(node.widths & bit_size)) return false;
+    widths_[node.width_class] = bit_size;
+    if (node.kind == RuleNodeKind::literal) return const_value(value) == literal(node, bit_size);
+    if (node.kind == RuleNodeKind::op) return matches_operation(node, value);
+    if (node.kind == RuleNodeKind::constant && value.def->kind != InstrKind::load_const)
+      return false;
+    if (bound_ >> node.what & 1) return variables_[node.what] == value;
+    bound_ |= 1U << node.what;
+    variables_[node.what] = value;
+    return true;
+  }
+
+  bool matches_operation(const RuleNode& node, Scalar value) {
+    const Alu* alu = scalar_alu(value);
+    if (!alu || alu->op != static_cast<Op>(node.what)) return false;
+    // What the emitter has just made has no use yet.
+    if (node.once && alu->first_use && alu->first_use->next_use) return false;
+    saw_exact_ |= alu->exact;
+    for (unsigned i = alu->num_srcs; i-- > 0;)
+      if (!matches(arg(node, i), alu->src[i].scalar())) return false;
+    return true;
+  }
+
+  bool target_has(const RuleNode& node) const {
+    if (node.kind != RuleNodeKind::op || node.folds) return true;
+    const auto op = static_cast<Op>(node.what);
+    // A subtraction stands for the sum that the main rules make of it.
+    const bool stands_in = (op == Op::isub || op == Op::fsub) && !emitter_.has(Steps::late);
+    if (!stands_in && !emitter_.target_has(op, unsized_width(node))) return false;
+    for (unsigned i = 0; i < op_info(op).num_inputs; ++i)
+      if (!target_has(arg(node, i))) return false;
+    return true;
+  }
+
+  uint64_t fact(Fact which, Scalar value) {
+    RangeAnalysis& ranges = emitter_.ranges;
+    const FloatFormat format{value.def->bit_size};
+    switch (which) {
+      case Fact::bits: return value.def->bit_size;
+      case Fact::ones: return ranges.int_range(value).ones;
+      case Fact::most: return ranges.int_range(value).most;
+      case Fact::low: return float_ops::encode(format, ranges.float_range(value).low);
+      case Fact::high: return float_ops::encode(format, ranges.float_range(value).high);
+      case Fact::number: return ranges.float_range(value).number;
+      case Fact::whole: return ranges.float_range(value).whole;
+    }
+    return 0;
+  }
+
+  uint64_t evaluate(const RuleNode& node) {
+    if (node.kind == RuleNodeKind::literal) return literal(node, width(node));
+    if (node.kind == RuleNodeKind::constant) return *const_value(variables_[node.what]);
+    if (node.kind == RuleNodeKind::fact)
+      return fact(static_cast<Fact>(node.what), variables_[arg(node, 0).what]);
+    const auto op = static_cast<Op>(node.what);
+    std::array<uint64_t, 4> bits{};
+    const std::array<const uint64_t*, 4> operands{bits.data(), &bits[1], &bits[2], &bits[3]};
+    for (unsigned i = 0; i < op_info(op).num_inputs; ++i) bits[i] = evaluate(arg(node, i));
+    uint64_t result = 0;
+    uint64_t* destination = &result;
+    lane_function(op)(&destination, operands.data(), 1, unsized_width(node),
+                      emitter_.float_controls());
+    return result;
+  }
+
+  Scalar build(const RuleNode& node) {
+    if (node.kind == RuleNodeKind::variable) return variables_[node.what];
+    if (node.folds) return emitter_.constant(evaluate(node), width(node));
+    const auto op = static_cast<Op>(node.what);
+    std::array<Scalar, 4> srcs;
+    const unsigned count = op_info(op).num_inputs;
+    for (unsigned i = 0; i < count; ++i) srcs[i] = build(arg(node, i));
+    return emitter_.emit(op, {srcs.data(), count});
+  }
+
+  AluEmitter& emitter_;
+  std::array<Scalar, kMaxRuleVariables> variables_;
+  std::array<uint8_t, kMaxRuleWidths> widths_{};
+  unsigned bound_ = 0;
+  bool saw_exact_ = false;
+};
+
+}  // namespace
+
+std::optional<Scalar> apply_rules(AluEmitter& emitter, Op op, std::span<const Scalar> srcs,
+                                  RuleNeeds allowed) {
+  const std::span<const RuleVariant> rules = rules_for(op, emitter.has(Steps::late));
+  if (rules.empty()) return std::nullopt;
+
+  uint64_t keys = 0;
+  uint64_t known = ~uint64_t{0};
+  for (size_t i = 0; i < srcs.size(); ++i) {
+    if (const Alu* alu = scalar_alu(srcs[i])) {
+      keys |= op_key(alu->op) << 16 * i;
+    } else if (const auto value = const_value(srcs[i])) {
+      keys |= constant_key(*value) << 16 * i;
+      if (srcs[i].def->bit_size != 32) known &= ~((kConstantKey - 1) << 16 * i);
+    }
+  }
+
+  Match match(emitter);
+  for (const RuleVariant& rule : rules) {
+    if ((keys ^ rule.keys) & rule.key_mask & known) continue;
+    if (has_all(allowed, rule.needs) && match.matches(rule, srcs)) return match.replace(rule);
+  }
+  return std::nullopt;
+}
+
+}  // namespace caprock::nir

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+
+#include "compiler/nir/compiler_options.h"
+#include "compiler/nir/nir.h"
+#include "util/flags.h"
+
+// The optimiser's passes. Each returns whether it changed the function.
+namespace caprock::nir {
+
+struct OptSettings {
+  const CompilerOptions& options;
+  bool exact = false;  // No inexact rewrite and no fusing, anywhere.
+};
+
+// What `simplify` does beside making ALU instructions and phis scalar and propagating copies.
+enum class Steps : uint8_t {
+  none = 0,
+  fold = 1 << 0,
+  algebraic = 1 << 1,
+  cse = 1 << 2,
+  phis = 1 << 3,        // Removes those that merge one value.
+  dead_cf = 1 << 4,     // Removes branches that are never taken, and unreachable code.
+  use_counts = 1 << 5,  // The code is scalar and live, so rules may ask for a single use.
+  lower = 1 << 6,       // Leaves only opcodes that the target has.
+  late = 1 << 7,        // The late rules stand in for the main ones.
+  all_main = fold | algebraic | cse | phis | dead_cf,
+};
+constexpr bool is_flag_enum(Steps) { return true; }
+
+// One walk in source order, in which each instruction sees its operands in their final form.
+bool simplify(Function& function, const OptSettings& settings, Steps steps);
+
+// Removes instructions, ifs and loops on which no side effect depends.
+bool eliminate_dead_code(Function& function);
+
+// Replaces ifs with cheap branches by selects, and `if (c) terminate` by terminate_if.
+bool flatten_ifs(Function& function, const OptSettings& settings);
+
+// Puts ifs and loops in normal form, and merges ifs that are nested or adjacent.
+bool simplify_branches(Function& function);
+
+// Makes an ffma of each product that only sums use.
+bool fuse_multiply_adds(Function& function, const OptSettings& settings);
+
+}  // namespace caprock::nir

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "compiler/nir/opcodes.h"
+#include "util/flags.h"
+
+// The form that rule_table_gen.py gives to the rules of rules/.
+namespace caprock::nir {
+
+enum class RuleNodeKind : uint8_t { op, variable, constant, literal, fact };
+enum class Fact : uint8_t { bits, ones, most, low, high, number, whole };
+
+inline constexpr unsigned kMaxRuleVariables = 6;
+inline constexpr unsigned kMaxRuleWidths = 16;
+
+struct RuleNode {
+  RuleNodeKind kind;
+  uint8_t widths;       // The sum of those it may have.
+  uint8_t width_class;  // Nodes of a class are equally wide.
+  bool once : 1;
+  bool folds : 1;  // It is a constant once the rule has matched.
+  uint16_t what;   // An Op, a variable's number, a place in kRuleLiterals or a Fact.
+  std::array<uint16_t, 4> args;
+};
+
+// What must hold of the compile, or of the instruction, for a rule to apply.
+enum class RuleNeeds : uint8_t {
+  none = 0,
+  inexact = 1,
+  unflushed = 2,
+  missing_opcode = 4,
+  lower_phase = 8,
+  use_counts = 16,
+  optimising = 32,
+};
+constexpr bool is_flag_enum(RuleNeeds) { return true; }
+
+// A source's key is 16 bits: its opcode plus one, or kConstantKey with a hash of a 32-bit value.
+inline constexpr uint64_t kConstantKey = 0x8000;
+constexpr uint64_t op_key(Op op) { return static_cast<uint64_t>(op) + 1; }
+constexpr uint64_t constant_key(uint32_t value) {
+  return kConstantKey | (value * 0x9e3779b1U) >> 17;
+}
+
+// One order of a rule's commutative operands.
+struct RuleVariant {
+  uint64_t keys;  // Those of the searched instruction's sources, where key_mask is set.
+  uint64_t key_mask;
+  uint16_t search;
+  uint16_t replace;
+  uint16_t conditions;  // In kRuleConditions, up to a zero.
+  RuleNeeds needs;
+  bool last_resort;
+};
+
+extern const RuleNode kRuleNodes[];
+extern const uint16_t kRuleConditions[];
+extern const std::array<uint64_t, 3> kRuleLiterals[];  // At up to 16, at 32 and at 64 bits.
+extern const RuleVariant kRuleVariants[];
+// Where each opcode's variants start: for the main rules, then for the late ones.
+extern const std::array<uint16_t, 2 * kNumOps + 1> kRuleStarts;
+
+inline std::span<const RuleVariant> rules_for(Op op, bool late) {
+  const unsigned at = static_cast<unsigned>(op) + (late ? kNumOps : 0);
+  return {kRuleVariants + kRuleStarts[at], kRuleVariants + kRuleStarts[at + 1]};
+}
+
+}  // namespace caprock::nir
