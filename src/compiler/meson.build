@@ -1,5 +1,6 @@
 subdir('isaspec')
 subdir('program')
 subdir('nir')
+subdir('nir/interp')
 subdir('spirv')
 subdir('backend')
