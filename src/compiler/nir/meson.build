@@ -13,6 +13,7 @@ nir_files = files(
   'metadata.cpp',
   'named_passes.cpp',
   'nir.cpp',
+  'pass_runner.cpp',
   'pipeline.cpp',
   'type.cpp',
 )
@@ -34,9 +35,15 @@ foreach name : ['opcodes.h', 'builder_ops.inc', 'opcodes.cpp', 'constant_eval_op
 endforeach
 
 subdir('opt')
+subdir('text')
+subdir('validate')
 
 libnir = static_library('caprock_nir', nir_files, nir_generated_headers,
   cpp_pch: src_pch,
   dependencies: program_dep)
 nir_dep = declare_dependency(link_with: libnir, sources: nir_generated_headers,
                              dependencies: program_dep)
+
+if with_tests
+  subdir('tests')
+endif

@@ -9,6 +9,9 @@
 
 namespace caprock::nir {
 
+// Reads NIR_DEBUG, so that `help` and warnings appear before any work.
+void read_debug_variables();
+
 // Runs NIR passes under NIR_DEBUG and NIR_SKIP. After a pass that made progress it drops
 // Metadata::divergence, renews Metadata::cfg, calls CompileContext::after_nir_pass and validates.
 class PassRunner final : public caprock::PassRunner {

@@ -1,0 +1,15 @@
+nir_files += files(
+  'instr_printer.cpp',
+  'names.cpp',
+  'parse.cpp',
+  'parse_body.cpp',
+  'parse_declarations.cpp',
+  'parse_deref.cpp',
+  'parse_instr.cpp',
+  'parse_intrinsic.cpp',
+  'parse_mesa.cpp',
+  'parse_operand.cpp',
+  'parse_tex.cpp',
+  'print.cpp',
+  'spelling.cpp',
+)
