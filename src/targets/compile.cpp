@@ -15,7 +15,7 @@ Program compile(nir::Shader& shader, const Target& target, CompileContext& conte
   nir::PassRunner runner(shader, context);
   runner.validate_after("spirv_to_nir");
   nir::lower_and_optimize(runner, target.nir_options());
-  if (context.options.keep_ir) context.nir_text = nir::print(shader);
+  if (context.options.keep_ir) context.nir_text = nir::print_shader(shader);
   return target.compile(shader, context);
 }
 

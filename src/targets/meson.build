@@ -1,6 +1,7 @@
 # Each back end adds its dependency to `backend_deps`, with a CAPROCK_WITH_* definition.
 libtargets = static_library('caprock_targets',
   files(
+    'compile.cpp',
     'registry.cpp',
   ),
   cpp_pch: src_pch,

@@ -83,6 +83,8 @@ bool is_stream(const std::string& path) {
   return standard_stream(path) || fs::is_other(path, missing);
 }
 
+bool is_standard_output(const std::string& path) { return standard_stream(path) == stdout; }
+
 StagedFile::StagedFile(std::string path, std::string_view contents) : path_(std::move(path)) {
   if (is_stream(path_)) {
     stream_contents_ = contents;

@@ -41,6 +41,9 @@ void write_file(const std::string& path, std::string_view contents);
 // Whether writing to `path` feeds a device, a pipe or a standard stream rather than making a file.
 bool is_stream(const std::string& path);
 
+// `-`, or any name of the file that standard output is.
+bool is_standard_output(const std::string& path);
+
 inline std::span<const uint8_t> as_bytes(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }

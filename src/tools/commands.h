@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "tools/command.h"
+
+// One file defines each.
+namespace caprock::tools {
+
+std::unique_ptr<Command> make_targets_command();
+std::unique_ptr<Command> make_rules_command();
+std::unique_ptr<Command> make_info_command();
+std::unique_ptr<Command> make_compile_command();
+std::unique_ptr<Command> make_validate_command();
+std::unique_ptr<Command> make_disasm_command();
+std::unique_ptr<Command> make_opt_command();
+
+}  // namespace caprock::tools

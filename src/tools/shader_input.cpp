@@ -1,0 +1,103 @@
+#include "tools/shader_input.h"
+
+#include <optional>
+
+#include "compiler/nir/clone.h"
+#include "compiler/nir/text/parse.h"
+#include "compiler/spirv/reflect.h"
+#include "compiler/spirv/source.h"
+#include "targets/compile.h"
+#include "util/lexer.h"
+
+namespace caprock::tools {
+namespace {
+
+std::optional<Stage> stage_named(std::string_view name) {
+  for (const Stage stage : {Stage::vertex, Stage::fragment, Stage::compute})
+    if (!name.empty() && stage_name(stage).starts_with(name)) return stage;
+  return std::nullopt;
+}
+
+std::vector<spirv::Specialization> parse_specializations(const std::vector<std::string>& given,
+                                                         std::span<const uint32_t> words) {
+  if (given.empty()) return {};
+  const spirv::Reflection reflection = spirv::reflect(words);
+  std::vector<spirv::Specialization> parsed;
+  for (const std::string& text : given) {
+    const size_t equals = text.find('=');
+    const std::optional<uint64_t> id = parse_unsigned(text.substr(0, equals));
+    if (equals == std::string::npos || !id || *id > UINT32_MAX)
+      fail_bad_input("--spec takes ID=VALUE, not '{}'", text);
+    const auto narrow = static_cast<uint32_t>(*id);
+    std::erase_if(parsed, [narrow](const auto& earlier) { return earlier.id == narrow; });
+    parsed.push_back(
+        {narrow, spirv::parse_spec_value(reflection, narrow, text.substr(equals + 1))});
+  }
+  return parsed;
+}
+
+}  // namespace
+
+void ShaderArguments::declare(Arguments& arguments) {
+  arguments.group("Input");
+  arguments.choice("--stage", {"vert", "frag", "comp", "vertex", "fragment", "compute"}, stage,
+                   "The stage, where the file's name does not tell it");
+  arguments.text("--entry", "NAME", entry, "The entry point (default: the first; in HLSL, main)");
+  arguments.list("-D,--define", "NAME[=VALUE]", defines, "Define a macro in GLSL or HLSL");
+  arguments.list("-I,--include", "DIR", include_folders, "Look here for #include files");
+  arguments.list("--spec", "ID=VALUE", specializations, "Set a specialisation constant");
+}
+
+void CompileArguments::declare(Arguments& arguments) {
+  arguments.group("Code generation");
+  arguments.choice("--simd", {"8", "16", "32"}, simd, "Compile at this width only (Intel)");
+  arguments.flag("--robust", robust, "Check the bounds of buffer accesses");
+  arguments.flag("--exact", exact, "No inexact float rewrites and no fusing");
+  arguments.number("--register-limit", 1, 4096, register_limit,
+                   "Allocate at most this many registers, to force spills");
+  arguments.flag("--no-validate", no_validate, "Do not run the IR validators after each pass");
+}
+
+CompileContext CompileArguments::make_context(const InputFile& file) const {
+  CompileContext context;
+  context.name = file.name;
+  context.options.validate = !no_validate;
+  context.options.exact = exact;
+  context.options.register_limit = register_limit;
+  context.key.robust_buffer_access = robust;
+  context.key.required_subgroup_size = parse_unsigned(simd).value_or(0);
+  return context;
+}
+
+ShaderInput::ShaderInput(const InputFile& file, const std::string& bytes,
+                         const ShaderArguments& arguments) {
+  const InputKind kind = classify_input(file.path, bytes);
+  if (kind == InputKind::backend_ir)
+    fail_bad_input("this is a back end's IR, which 'caprock opt' and 'caprock validate' read");
+  if (kind == InputKind::nir) {
+    require_validators("reading NIR text");
+    if (!arguments.specializations.empty()) fail_bad_input("NIR has no specialisation constants");
+    parsed_ = nir::parse_shader(bytes);
+    return;
+  }
+  translate_.stage = stage_named(arguments.stage);
+  translate_.entry = arguments.entry;
+  words_ = spirv::load_source(bytes, {file.label(), translate_.stage, arguments.entry,
+                                      arguments.defines, arguments.include_folders});
+  translate_.specializations = parse_specializations(arguments.specializations, words_);
+}
+
+std::unique_ptr<nir::Shader> ShaderInput::to_nir() const {
+  return parsed_ ? nir::clone_shader(*parsed_) : spirv::to_nir(words_, translate_);
+}
+
+Program ShaderInput::compile(const Target& target, CompileContext& context) const {
+  if (!parsed_) return caprock::compile(words_, translate_, target, context);
+  if (!parsed_->opaque_operations.empty()) {
+    fail_unsupported("no target has the operation {}, which was kept from Mesa's dump",
+                     parsed_->opaque_operations[0].name);
+  }
+  return caprock::compile(*to_nir(), target, context);
+}
+
+}  // namespace caprock::tools

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/backend/target.h"
+#include "compiler/spirv/to_nir.h"
+#include "tools/command.h"
+#include "tools/input_file.h"
+
+namespace caprock::tools {
+
+// --stage, --entry, -D, -I and --spec.
+struct ShaderArguments {
+  void declare(Arguments& arguments);
+
+  std::string stage;
+  std::string entry;
+  std::vector<std::string> defines;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> specializations;
+};
+
+// --simd, --robust, --exact, --register-limit and --no-validate.
+struct CompileArguments {
+  void declare(Arguments& arguments);
+  CompileContext make_context(const InputFile& file) const;
+
+  std::string simd;
+  bool robust = false;
+  bool exact = false;
+  bool no_validate = false;
+  uint32_t register_limit = 0;
+};
+
+// A shader in any form that compiles: SPIR-V, GLSL, HLSL or NIR text. Read and checked once, it
+// can be compiled any number of times.
+class ShaderInput {
+ public:
+  ShaderInput(const InputFile& file, const ShaderArguments& arguments)
+      : ShaderInput(file, file.read(), arguments) {}
+  ShaderInput(const InputFile& file, const std::string& bytes, const ShaderArguments& arguments);
+
+  // Empty for NIR text.
+  const std::vector<uint32_t>& words() const { return words_; }
+
+  // A fresh copy, as the front end leaves it.
+  std::unique_ptr<nir::Shader> to_nir() const;
+  Program compile(const Target& target, CompileContext& context) const;
+
+ private:
+  std::vector<uint32_t> words_;
+  spirv::TranslateOptions translate_;
+  std::shared_ptr<const nir::Shader> parsed_;
+};
+
+}  // namespace caprock::tools
