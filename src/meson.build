@@ -24,3 +24,4 @@ if 'brw' in backends
   subdir('intel')
 endif
 subdir('targets')
+subdir('check')

@@ -15,3 +15,15 @@ libsim = static_library('caprock_sim',
   cpp_pch: src_pch,
   dependencies: [util_dep])
 sim_dep = declare_dependency(link_with: libsim, dependencies: [util_dep])
+
+if with_tests
+  test('sim', executable('sim_test',
+    files(
+      'tests/dispatch_test.cpp',
+      'tests/format_test.cpp',
+      'tests/sampler_test.cpp',
+    ),
+    cpp_pch: test_pch,
+    override_options: test_options,
+    dependencies: [sim_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
+endif

@@ -16,6 +16,7 @@ LaneMask decide(Wave& wave, Reg condition, uint32_t decision_number) {
   decision.is_branch = true;
   decision.outcomes |= ((sure & ~taken) != 0) | ((sure & taken) != 0) << 1;
   decision.origins[0] |= status.origins;
+  wave.watch->branch_origins |= status.origins;
   ++decision.count;
   return taken;
 }

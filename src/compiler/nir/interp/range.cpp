@@ -96,8 +96,9 @@ Range Arithmetic::add(Range a, Range b) const {
   if (a.is_point() && b.is_point() && holds(sum.low) && sum.low - a.low == b.low &&
       sum.low - b.low == a.low)
     return widen(sum, 0);
-  // Sums may be reassociated, so cancellation does not shrink the error.
-  const auto error = [&](double x, double y) { return unit_ * (std::abs(x) + std::abs(y)); };
+  // Sums may be reassociated: cancellation does not shrink the error, and a large term may be
+  // rounded again with each part of the other.
+  const auto error = [&](double x, double y) { return 2 * unit_ * (std::abs(x) + std::abs(y)); };
   return widen({sum.low - error(a.low, b.low), sum.high + error(a.high, b.high)}, 0);
 }
 

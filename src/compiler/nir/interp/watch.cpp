@@ -7,7 +7,9 @@ namespace caprock::nir::interp {
 void Watch::restart() {
   ShadowMemory kept = std::move(memory);
   kept.restart();
+  const uint64_t work = lane_instructions;
   *this = Watch(exact);
+  lane_instructions = work;
   memory = std::move(kept);
 }
 

@@ -59,11 +59,13 @@ class Watch {
   bool may_fault = false;                // A device may rightly read out of bounds.
 
   BitSet blocks_run;  // By Interpreter::block_count's numbering; not by lost invocations.
+  uint64_t lane_instructions = 0;  // Counted also if the run faults.
   std::vector<Decision> decisions;
   std::vector<InputRead> inputs;
   Origins doubt_origins = 0;
   std::string_view first_doubt;
   Origins fault_origins = 0;
+  Origins branch_origins = 0;
   Origins store_origins = 0;  // Of the addresses stored to.
 
  private:

@@ -66,6 +66,7 @@ void Wave::execute() {
     if (!step.instr) continue;
     ++profile.instructions;
     profile.lane_instructions += count;
+    if (watch) watch->lane_instructions += count;
     if (counted & traced_bit) trace(step, traced);
   }
 }

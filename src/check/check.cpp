@@ -1,0 +1,142 @@
+#include "check/check.h"
+
+#include <functional>
+#include <memory>
+
+#include "compiler/nir/clone.h"
+#include "compiler/nir/compiler_options.h"
+#include "compiler/nir/pass_runner.h"
+#include "compiler/nir/pipeline.h"
+#include "targets/compile.h"
+
+namespace caprock::check {
+namespace {
+
+using FindDifference = std::function<std::optional<std::string>(const Round&)>;
+
+// Returns the round that differs, if one does.
+const Round* judge(const nir::Interpreter& reference, const Evidence& evidence,
+                   const FindDifference& find, Report& report) {
+  report.blocks += reference.block_count();
+  report.blocks_run += evidence.blocks_run.count();
+  if (report.verdict == Verdict::inconclusive) report.detail = evidence.doubt;
+  for (const Round& round : evidence.rounds) {
+    const std::optional<std::string> difference = find(round);
+    ++report.rounds;
+    report.values += round.reference.known_results;
+    report.verdict = difference ? Verdict::different : Verdict::same;
+    report.detail = difference.value_or("");
+    if (difference) return &round;
+  }
+  return nullptr;
+}
+
+struct Compiled {
+  std::unique_ptr<sim::Executor> executor;
+  unsigned subgroup_size;
+};
+
+unsigned subgroup_size_for(const CompileContext& context) {
+  return context.key.required_subgroup_size ? context.key.required_subgroup_size
+                                            : nir::Interpreter::kDefaultSubgroupSize;
+}
+
+Compiled compile_copy(const nir::Shader& shader, const Target* target, CompileContext context) {
+  const std::unique_ptr<nir::Shader> copy = nir::clone_shader(shader);
+  if (target) {
+    const Program program = compile(*copy, *target, context);
+    return {target->make_executor(program), program.simd_width};
+  }
+  nir::PassRunner runner(*copy, context);
+  runner.validate_after("spirv_to_nir");
+  nir::lower_and_optimize(runner, lenient_options());
+  return {std::make_unique<nir::Interpreter>(*copy, subgroup_size_for(context)),
+          subgroup_size_for(context)};
+}
+
+void find_wrong_pass(const nir::Shader& shader, const Target* target,
+                     const CompileContext& original, unsigned subgroup_size, const Round& round,
+                     Report& report) {
+  CompileContext context = original;
+  uint32_t number = 0;
+  context.after_nir_pass = [&](std::string_view pass, nir::Shader& changed) {
+    if (original.after_nir_pass) original.after_nir_pass(pass, changed);
+    ++number;
+    if (!report.wrong_pass.empty()) return;
+    try {
+      if (!find_difference(round, nir::Interpreter(changed, subgroup_size))) return;
+    } catch (const Error& error) {
+      // A back end's own intrinsics have no meaning here.
+      if (error.status == Status::unsupported) return;
+      throw;
+    }
+    report.wrong_pass = pass;
+    report.wrong_pass_number = number;
+  };
+  compile_copy(shader, target, context);
+  if (report.wrong_pass.empty()) report.wrong_pass = "the back end";
+}
+
+}  // namespace
+
+nir::CompilerOptions lenient_options() {
+  return {.has_int8 = true,
+          .has_int16 = true,
+          .has_int64 = true,
+          .has_float16 = true,
+          .has_float64 = true};
+}
+
+Report check_compile(const nir::Shader& shader, const Target* target, const CompileContext& given,
+                     const SearchOptions& options) {
+  CompileContext context = given;
+  context.options.exact = options.exact;
+  const Compiled compiled = compile_copy(shader, target, context);
+  const Interface interface(shader);
+  const nir::Interpreter reference(shader, compiled.subgroup_size);
+  const Evidence evidence = search_inputs(reference, interface, options);
+  Report report;
+  const auto find = [&](const Round& round) { return find_difference(round, *compiled.executor); };
+  if (const Round* wrong = judge(reference, evidence, find, report))
+    find_wrong_pass(shader, target, context, compiled.subgroup_size, *wrong, report);
+  return report;
+}
+
+Report check_against(const nir::Shader& shader, const nir::Shader& other, unsigned subgroup_size,
+                     const SearchOptions& options) {
+  Interface interface(shader);
+  interface.add(other);
+  const nir::Interpreter sides[] = {nir::Interpreter(shader, subgroup_size),
+                                    nir::Interpreter(other, subgroup_size)};
+  Report report;
+  for (unsigned side = 0; side < 2 && report.verdict != Verdict::different; ++side) {
+    const nir::Interpreter& candidate = sides[side ^ 1];
+    const auto find = [&](const Round& round) -> std::optional<std::string> {
+      const Observation own =
+          observe(candidate, round.inputs, options.exact, sim::RunSettings{}.step_limit / 8);
+      if (!own.fault && !own.all_invocations_known) return std::nullopt;
+      return find_difference(round, candidate, &own);
+    };
+    if (judge(sides[side], search_inputs(sides[side], interface, options), find, report) &&
+        side == 1)
+      report.detail += " (with the other shader as the reference)";
+  }
+  return report;
+}
+
+Report check_against(const nir::Shader& shader, const Target& target, const Program& program,
+                     const SearchOptions& options) {
+  if (program.stage != shader.info.stage)
+    fail_bad_input("the machine code is a {} shader, not a {} shader", stage_name(program.stage),
+                   stage_name(shader.info.stage));
+  const std::unique_ptr<sim::Executor> executor = target.make_executor(program);
+  const Interface interface(shader);
+  const nir::Interpreter reference(shader, program.simd_width);
+  Report report;
+  judge(
+      reference, search_inputs(reference, interface, options),
+      [&](const Round& round) { return find_difference(round, *executor); }, report);
+  return report;
+}
+
+}  // namespace caprock::check

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "check/search.h"
+#include "compiler/backend/target.h"
+#include "compiler/nir/compiler_options.h"
+
+namespace caprock::check {
+
+enum class Verdict : uint8_t { same, different, inconclusive };
+
+struct Report {
+  Verdict verdict = Verdict::inconclusive;
+  std::string detail;  // The first difference, or why nothing could be compared.
+  // The first NIR pass after which the result was wrong, or "the back end"; empty if nothing was
+  // compiled. The number counts the passes that made progress, from 1.
+  std::string wrong_pass;
+  uint32_t wrong_pass_number = 0;
+  uint32_t rounds = 0;
+  uint64_t values = 0;  // Results compared.
+  uint32_t blocks = 0;
+  uint32_t blocks_run = 0;
+};
+
+// For NIR that no back end will see: every type is kept.
+nir::CompilerOptions lenient_options();
+
+// Compares a shader with what compiling makes of it. Without a target, that is the NIR that
+// nir::lower_and_optimize gives. The compile is exact if the search is. On a difference it compiles
+// again, so CompileContext::after_nir_pass must do the same each time.
+Report check_compile(const nir::Shader& shader, const Target* target, const CompileContext& context,
+                     const SearchOptions& options);
+
+// Compares two shaders, each on the inputs that suit it.
+Report check_against(const nir::Shader& shader, const nir::Shader& other, unsigned subgroup_size,
+                     const SearchOptions& options);
+
+// Compares a shader with machine code from anywhere.
+Report check_against(const nir::Shader& shader, const Target& target, const Program& program,
+                     const SearchOptions& options);
+
+}  // namespace caprock::check

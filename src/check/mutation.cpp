@@ -1,0 +1,173 @@
+#include "check/mutation.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "compiler/nir/float_ops.h"
+#include "util/bits.h"
+
+namespace caprock::check {
+namespace {
+
+using nir::interp::Decision;
+using nir::interp::Origins;
+
+// One scalar of the inputs that the shader read.
+class Knob {
+ public:
+  Knob(Inputs& inputs, const Observation::Read& read)
+      : region_(&inputs.regions[read.position.region]), offset_(read.position.offset) {
+    const Field* declared = region_->layout->field_at(offset_);
+    // The heap has no declared types, and a buffer may be read through another view.
+    if (declared && declared->bytes == read.size && region_->kind != Region::heap)
+      field = *declared;
+    else if (declared && declared->bytes > read.size)
+      field = {0, static_cast<uint8_t>(read.size), FieldKind::integer};
+    else
+      field = {0, static_cast<uint8_t>(read.size),
+               read.size == 8 ? FieldKind::address : FieldKind::integer};
+  }
+
+  bool is_real() const { return field.kind == FieldKind::real || field.kind == FieldKind::varying; }
+  bool is_bulk_data() const {
+    return region_->kind == Region::descriptor && region_->layout->in_array(offset_);
+  }
+  uint64_t get() const { return read_field(region_->bytes, offset_, field.bytes); }
+  double real() const { return nir::float_ops::decode({field.bytes * 8U}, get()); }
+
+  // A field of an array changes in all its elements, in every other one, or only here.
+  void set(uint64_t value, Random& random) const {
+    write_field(region_->bytes, offset_, field.bytes, value);
+    if (!region_->layout->in_array(offset_) || region_->kind == Region::heap) return;
+    const uint64_t apart = field.kind == FieldKind::varying ? 1 : random.pick({0, 1, 1, 2});
+    const uint64_t stride = apart * region_->layout->stride;
+    const uint64_t start = region_->layout->fixed_bytes;
+    if (!stride) return;
+    for (uint64_t at = start + (offset_ - start) % stride; at < region_->bytes.size(); at += stride)
+      write_field(region_->bytes, at, field.bytes, value);
+  }
+
+  void redraw(const Style& style, Random& random) const {
+    if (region_->layout->in_array(offset_) && region_->kind != Region::heap && !random.one_in(4))
+      fill_array(*region_->layout, region_->bytes, style, random);
+    else
+      set(draw(field, style, random), random);
+  }
+
+  Field field{};
+
+ private:
+  Region* region_;
+  uint32_t offset_;
+};
+
+// Settings come before the data that they select, since there is less of them.
+std::vector<Knob> knobs_behind(Inputs& inputs, const Observation& seen, Origins origins,
+                               Random& random) {
+  std::vector<Knob> knobs;
+  for (const Observation::Read& read : seen.reads)
+    if (read.origin & origins && inputs.regions[read.position.region].layout)
+      knobs.emplace_back(inputs, read);
+  if (!std::ranges::all_of(knobs, &Knob::is_bulk_data) && !random.one_in(4))
+    std::erase_if(knobs, [](const Knob& knob) { return knob.is_bulk_data(); });
+  return knobs;
+}
+
+Style any_style(const Inputs& inputs, Random& random) {
+  Style style = Style::random(random);
+  style.addresses = inputs.interface->uses_addresses;
+  return style;
+}
+
+// The input is taken to reach the operand unchanged, shifted or scaled.
+double steered_real(double input, double operand, double wanted, Random& random) {
+  const double past =
+      wanted == operand ? random.pick({-1.0, 1.0}) : std::copysign(1.0, wanted - operand);
+  const double goal =
+      wanted + past * random.pick({0.0, 0.125, 0.125, 1.0}) * std::max(std::abs(wanted), 0.5);
+  if (input == operand) return goal;
+  const double guess = random.pick(
+      {input + (goal - operand), input * goal / operand, -input, 0.0, input * 16, input / 16});
+  return std::isfinite(guess) && std::abs(guess) < 1e6 ? guess : 0;
+}
+
+// The input is taken to reach the operand unchanged, shifted, divided, or as a field of bits.
+uint64_t steered_integer(uint64_t input, uint64_t operand, uint64_t wanted, unsigned bits,
+                         Random& random) {
+  const uint64_t goal = wanted + random.pick({0, 0, 0, 1, -1, 5});
+  if (input == operand && !random.one_in(4)) return goal;
+  switch (random.below(5)) {
+    case 0: return input + (goal - operand);
+    case 1: return std::max<uint64_t>(goal, 1) << random.below(10);
+    case 2: return random.one_in(2) ? ~input : random.bits();
+    default: break;
+  }
+  const uint64_t mask = low_bits(std::max<unsigned>(std::bit_width(operand | wanted), 1));
+  unsigned shift = random.below(bits);
+  for (unsigned tries = 0; tries < bits && (input >> shift & mask) != operand; ++tries)
+    shift = (shift + 1) % bits;
+  return (input & ~(mask << shift)) | ((wanted == operand ? ~wanted : wanted) & mask) << shift;
+}
+
+bool steer_comparison(Inputs& inputs, const Observation& seen, const Decision& decision,
+                      Random& random) {
+  unsigned side = random.below(2);
+  if (!decision.origins[side]) side ^= 1;
+  const std::vector<Knob> knobs = knobs_behind(inputs, seen, decision.origins[side], random);
+  if (knobs.empty()) return false;
+  const uint64_t operand = decision.operands[side];
+  const uint64_t wanted = decision.operands[side ^ 1];
+  const auto direct = std::ranges::find(knobs, operand, &Knob::get);
+  const Knob& knob =
+      direct != knobs.end() && random.one_in(2) ? *direct : knobs[random.below(knobs.size())];
+  const auto number = [&](uint64_t bits) {
+    return decision.is_float ? nir::float_ops::decode({decision.bit_size}, bits)
+                             : static_cast<double>(sign_extend(bits, decision.bit_size));
+  };
+  if (knob.is_real())
+    knob.set(
+        encode_real(knob.field, steered_real(knob.real(), number(operand), number(wanted), random)),
+        random);
+  else if (decision.is_float)
+    knob.redraw(any_style(inputs, random), random);
+  else
+    knob.set(steered_integer(knob.get(), operand, wanted, knob.field.bytes * 8, random), random);
+  return true;
+}
+
+}  // namespace
+
+void steer(Inputs& inputs, const Observation& seen, const Decision& decision, Random& random) {
+  if (!decision.is_branch && steer_comparison(inputs, seen, decision, random)) return;
+  const std::vector<Knob> knobs =
+      knobs_behind(inputs, seen, decision.origins[0] | decision.origins[1], random);
+  if (knobs.empty() || random.one_in(8)) vary_launch(inputs, random);
+  const Style style = any_style(inputs, random);
+  for (uint64_t changes = knobs.empty() ? 0 : random.between(1, std::min<int64_t>(knobs.size(), 6));
+       changes > 0; --changes)
+    knobs[random.below(knobs.size())].redraw(style, random);
+}
+
+void repair(Inputs& inputs, const Observation& seen, Random& random) {
+  const std::vector<Knob> knobs = knobs_behind(inputs, seen, seen.suspects, random);
+  if (knobs.empty() || random.one_in(8)) vary_launch(inputs, random);
+  // Faults come of large integers; races and idle shaders more often of small ones.
+  const bool shrink = seen.fault ? seen.fault != sim::FaultKind::barrier : seen.may_fault;
+  Style style = any_style(inputs, random);
+  using enum IntegerStyle;
+  style.integers =
+      shrink ? random.pick({tiny, counts}) : random.pick({counts, small, sizes, sizes});
+  const uint64_t share = random.pick<uint64_t>({1, 2, 4});
+  unsigned bulk_changes = 0;
+  for (const Knob& knob : knobs) {
+    const bool stray = knob.field.kind == FieldKind::address && style.addresses &&
+                       knob.get() - kHeapAddress >= kHeapBytes;
+    const bool huge = knob.field.kind == FieldKind::integer && knob.get() > 1024;
+    if (!(shrink && (stray || huge)) && !random.one_in(std::min<uint64_t>(share, knobs.size())))
+      continue;
+    if (!knob.is_bulk_data() || bulk_changes++ < 4) knob.redraw(style, random);
+  }
+}
+
+}  // namespace caprock::check

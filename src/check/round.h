@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/trial.h"
+#include "compiler/nir/interp/interpreter.h"
+#include "compiler/nir/interp/watch.h"
+
+namespace caprock::check {
+
+// A value that the reference wrote.
+struct Result {
+  Position position;
+  unsigned size;
+  uint64_t bits;
+  nir::interp::Uncertainty uncertainty;
+};
+
+// What the reference interpreter did with some inputs.
+struct Observation {
+  struct Read {
+    Position position;
+    unsigned size;
+    nir::interp::Origins origin;
+  };
+
+  std::optional<sim::FaultKind> fault;
+  std::string doubt;            // Why the run, or some of its results, proves nothing.
+  std::vector<Result> results;  // By position. Empty if the run is void.
+  uint64_t known_results = 0;
+  bool all_invocations_known = true;  // If not, a device may write where the reference did not.
+  bool may_fault = false;
+  sim::Profile profile;
+
+  BitSet blocks_run;
+  std::vector<nir::interp::Decision> decisions;
+  std::vector<Read> reads;
+  nir::interp::Origins suspects = 0;  // The inputs behind the fault or the doubt.
+};
+
+Observation observe(const nir::Interpreter& interpreter, const Inputs& inputs, bool exact,
+                    uint64_t step_limit);
+
+struct Round {
+  Inputs inputs;
+  Observation reference;
+};
+
+// Runs `candidate` on the round's inputs, and describes the first way in which it cannot be the
+// reference on a conforming device. `own_bounds`, for a candidate that is a different shader, is
+// what the interpreter knows of that shader's results.
+std::optional<std::string> find_difference(const Round& round, const sim::Executor& candidate,
+                                           const Observation* own_bounds = nullptr);
+
+}  // namespace caprock::check

@@ -1,0 +1,155 @@
+#include "check/search.h"
+
+#include <algorithm>
+
+#include "check/mutation.h"
+
+namespace caprock::check {
+namespace {
+
+using nir::interp::Decision;
+
+// The budget is counted in work, never in time, so that a seed always gives the same rounds.
+constexpr unsigned kMaxRuns = 160;
+constexpr uint64_t kMaxLaneInstructions = 6'000'000;
+constexpr unsigned kFreshRounds = 4;
+constexpr unsigned kFreshRunsWithOpenGoals = 10;
+constexpr unsigned kRoundsKeptForComparisons = 12;
+constexpr unsigned kTriesPerGoal = 5;
+constexpr unsigned kRepairsInARow = 4;
+constexpr uint64_t kFirstStepLimit = 20'000;
+constexpr uint64_t kLastStepLimit = 1'280'000;
+
+class Search {
+ public:
+  Search(const nir::Interpreter& reference, const Interface& interface,
+         const SearchOptions& options)
+      : reference_(reference), interface_(interface), options_(options), random_(options.seed) {
+    evidence_.blocks_run.resize(reference.block_count());
+  }
+
+  Evidence run() {
+    while (has_budget()) {
+      const bool wants_fresh = evidence_.rounds.empty() ||
+                               fresh_runs_ < kFreshRounds * options_.effort || random_.one_in(10);
+      std::optional<Inputs> inputs = wants_fresh ? std::nullopt : steered();
+      if (!inputs && !wants_fresh && is_done()) break;
+      pursue(inputs ? std::move(*inputs) : generate_inputs(interface_, fresh_runs_++, random_),
+             !inputs);
+    }
+    return std::move(evidence_);
+  }
+
+ private:
+  struct Goal {
+    uint8_t outcomes = 0;
+    uint8_t tries = 0;
+  };
+
+  bool has_budget() const {
+    // Having nothing to compare is worth more work than a block more.
+    const unsigned scale = options_.effort * (evidence_.rounds.empty() ? 8 : 1);
+    return runs_ < kMaxRuns * options_.effort && work_ < kMaxLaneInstructions * scale;
+  }
+
+  bool is_done() const {
+    const bool complete =
+        evidence_.blocks_run.count() == reference_.block_count() && best_known_share_ > 0.5;
+    return complete || fresh_runs_ >= kFreshRunsWithOpenGoals * options_.effort;
+  }
+
+  // Changes a kept round's inputs for the least tried decision that has gone only one way.
+  std::optional<Inputs> steered() {
+    const Round* parent = nullptr;
+    size_t chosen = 0;
+    uint64_t best_rank = UINT64_MAX;
+    const bool all_blocks_ran = evidence_.blocks_run.count() == reference_.block_count();
+    for (size_t n = 0; n < goals_.size(); ++n) {
+      const Goal& goal = goals_[n];
+      if (!goal.outcomes || goal.outcomes == Decision::kBothOutcomes ||
+          goal.tries >= (all_blocks_ran ? 1 : kTriesPerGoal) * options_.effort)
+        continue;
+      for (const Round& round : evidence_.rounds) {
+        const Decision& decision = round.reference.decisions[n];
+        if (!decision.outcomes || !(decision.origins[0] | decision.origins[1])) continue;
+        const uint64_t rank = uint64_t{goal.tries} << 32 | random_.below(UINT32_MAX);
+        if (rank >= best_rank) continue;
+        best_rank = rank;
+        parent = &round;
+        chosen = n;
+      }
+    }
+    if (!parent) return std::nullopt;
+    goals_[chosen].tries += goals_[chosen].tries < UINT8_MAX;
+    Inputs inputs = parent->inputs;
+    steer(inputs, parent->reference, parent->reference.decisions[chosen], random_);
+    return inputs;
+  }
+
+  // Runs the inputs, and repairs them while they prove too little.
+  void pursue(Inputs inputs, bool fresh) {
+    for (unsigned repairs = 0; has_budget(); ++repairs) {
+      Observation seen = observe(reference_, inputs, options_.exact, step_limit_);
+      ++runs_;
+      work_ += seen.profile.lane_instructions;
+      if (seen.fault == sim::FaultKind::step_limit && evidence_.rounds.empty() &&
+          (repairs > 0 || !seen.suspects))
+        step_limit_ = std::min(4 * step_limit_, kLastStepLimit);
+      if (!seen.known_results) evidence_.doubt = seen.doubt;
+      const double known_share = seen.known_results ? static_cast<double>(seen.known_results) /
+                                                          static_cast<double>(seen.results.size())
+                                                    : 0;
+      const bool promising = fresh || adds_blocks(seen);
+      const bool wants_repair =
+          promising && repairs < kRepairsInARow &&
+          (!seen.known_results || (known_share < 0.5 && best_known_share_ < 0.5));
+      std::optional<Inputs> next;
+      if (wants_repair) repair(next.emplace(inputs), seen, random_);
+      if (seen.known_results) offer({std::move(inputs), std::move(seen)}, known_share);
+      if (!next) return;
+      inputs = std::move(*next);
+    }
+  }
+
+  bool adds_blocks(const Observation& seen) const {
+    return BitSet(evidence_.blocks_run).merge(seen.blocks_run);
+  }
+
+  void offer(Round round, double known_share) {
+    const Observation& seen = round.reference;
+    goals_.resize(seen.decisions.size());
+    bool adds_outcomes = false;
+    for (size_t n = 0; n < goals_.size(); ++n)
+      adds_outcomes |= (seen.decisions[n].outcomes & ~goals_[n].outcomes) != 0;
+    const size_t kept = evidence_.rounds.size();
+    const bool keep = adds_blocks(seen) || known_share > best_known_share_ + 0.1 ||
+                      kept < kFreshRounds * options_.effort ||
+                      (adds_outcomes && kept < kRoundsKeptForComparisons * options_.effort);
+    if (!keep) return;
+    for (size_t n = 0; n < goals_.size(); ++n) goals_[n].outcomes |= seen.decisions[n].outcomes;
+    evidence_.blocks_run.merge(seen.blocks_run);
+    best_known_share_ = std::max(best_known_share_, known_share);
+    evidence_.rounds.push_back(std::move(round));
+  }
+
+  const nir::Interpreter& reference_;
+  const Interface& interface_;
+  const SearchOptions& options_;
+  Random random_;
+  Evidence evidence_;
+  std::vector<Goal> goals_;  // By decision.
+  double best_known_share_ = 0;
+  uint64_t step_limit_ = kFirstStepLimit;
+  uint64_t work_ = 0;
+  unsigned runs_ = 0;
+  unsigned fresh_runs_ = 0;
+};
+
+}  // namespace
+
+Evidence search_inputs(const nir::Interpreter& reference, const Interface& interface,
+                       const SearchOptions& options) {
+  return Search(reference, interface, options).run();
+}
+
+}  // namespace caprock::check
