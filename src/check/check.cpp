@@ -36,11 +36,6 @@ struct Compiled {
   unsigned subgroup_size;
 };
 
-unsigned subgroup_size_for(const CompileContext& context) {
-  return context.key.required_subgroup_size ? context.key.required_subgroup_size
-                                            : nir::Interpreter::kDefaultSubgroupSize;
-}
-
 Compiled compile_copy(const nir::Shader& shader, const Target* target, CompileContext context) {
   const std::unique_ptr<nir::Shader> copy = nir::clone_shader(shader);
   if (target) {
@@ -78,6 +73,11 @@ void find_wrong_pass(const nir::Shader& shader, const Target* target,
 }
 
 }  // namespace
+
+unsigned subgroup_size_for(const CompileContext& context) {
+  return context.key.required_subgroup_size ? context.key.required_subgroup_size
+                                            : nir::Interpreter::kDefaultSubgroupSize;
+}
 
 nir::CompilerOptions lenient_options() {
   return {.has_int8 = true,

@@ -24,6 +24,9 @@ struct Report {
   uint32_t blocks_run = 0;
 };
 
+// What the interpreter uses where no machine code decides it.
+unsigned subgroup_size_for(const CompileContext& context);
+
 // For NIR that no back end will see: every type is kept.
 nir::CompilerOptions lenient_options();
 

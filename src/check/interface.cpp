@@ -149,6 +149,7 @@ Binding binding_of(const nir::Variable& variable) {
                   .name = std::string(variable.name.empty() ? type.name : variable.name)};
   for (const Type* array = variable.type; array != &type; array = array->element)
     binding.count *= array->length;
+  binding.declares_format = variable.image_format != 0;
   if (binding.is_buffer())
     binding.layout = block_layout(variable);
   else
@@ -189,6 +190,7 @@ BitSet scan_code(const nir::Shader& shader, Interface& interface) {
         if (const auto* deref = instr.as<nir::Deref>()) {
           if (deref->deref_kind == nir::DerefKind::var) used.set(deref->var->index);
           interface.uses_addresses |= deref->mode == VarMode::global;
+          interface.uses_push_constants |= deref->mode == VarMode::push_const;
         } else if (const auto* intrinsic = instr.as<nir::Intrinsic>()) {
           using enum nir::IntrinsicOp;
           interface.uses_addresses |=

@@ -52,6 +52,7 @@ struct Binding {
   DescriptorType type = DescriptorType::uniform_buffer;
   std::string name;
   bool used = false;
+  bool declares_format = false;
   BlockLayout layout;
   sim::ImageShape shape;  // Without an extent; the format is the declared one, or one that fits.
 };
@@ -67,6 +68,7 @@ struct Interface {
   Stage stage;
   std::array<uint32_t, 3> workgroup_size;
   bool uses_addresses = false;
+  bool uses_push_constants = false;
   std::vector<Binding> bindings;
   BlockLayout push_constants;
   BlockLayout stage_inputs;  // An array of sim::VertexInput, or of sim::Varyings.

@@ -23,6 +23,8 @@ int main(int argc, char** argv) {
              make_rules_command,
              make_info_command,
              make_compile_command,
+             make_run_command,
+             make_check_command,
              make_validate_command,
              make_disasm_command,
              make_opt_command,
