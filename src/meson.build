@@ -23,5 +23,8 @@ subdir('compiler')
 if 'brw' in backends
   subdir('intel')
 endif
+if 'r600' in backends
+  subdir('gallium/drivers/r600')
+endif
 subdir('targets')
 subdir('check')

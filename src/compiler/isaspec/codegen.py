@@ -77,7 +77,8 @@ def decode_field(field: Field, generation: str) -> list[str]:
                   f'if (x == isaspec::kInvalid) return "{field.name}";']
     if setter := field.source.get("set"):
         return lines + [f'if (!({expression(setter)})) return "{field.name}";']
-    return lines + [f"v.{field.name} = static_cast<decltype(v.{field.name})>(x);"]
+    member = f"std::remove_reference_t<decltype(v.{field.name})>"
+    return lines + [f"v.{field.name} = static_cast<{member}>(x);"]
 
 
 def decode(body: list[Node], generation: str) -> list[str]:

@@ -66,7 +66,7 @@ inline constexpr uint8_t kMovaToIndex0 = 2;
 struct AluInst {
   const AluInfo& info() const { return alu_info(op); }
   // Three-source instructions have no write mask.
-  bool writes_gpr() const { return !info().is_lds() && (write || info().sources == 3); }
+  bool writes_gpr() const { return !is_lds(info()) && (write || info().sources == 3); }
 
   AluOp op = AluOp::nop;
   std::array<AluSource, 3> src{};

@@ -60,7 +60,7 @@ class GroupRun {
       sources_[slot][i] = value;
     }
     for (unsigned i = count; i < 3; ++i) sources_[slot][i] = &wave_.operands[slot][i];
-    if (inst.info().is_lds())
+    if (is_lds(inst.info()))
       for (unsigned i = 0; i < count; ++i) keep_until_written(slot, i);
   }
 
@@ -178,7 +178,7 @@ class GroupRun {
       case AluOp::set_cf_idx0:
       case AluOp::set_cf_idx1: results_[slot].poison = kAllLanes; return;
       default:
-        if (!inst.info().is_lds()) fail_unsimulated(inst.info().name);
+        if (!is_lds(inst.info())) fail_unsimulated(inst.info().name);
         results_[slot].poison = kAllLanes;
     }
   }
@@ -290,7 +290,7 @@ class GroupRun {
   void apply_effect(unsigned slot, LaneMask lanes) {
     const AluInst& inst = *insts_[slot];
     const Lanes& result = results_[slot];
-    if (inst.info().is_lds()) return run_lds_instruction(wave_, inst, sources_[slot], lanes);
+    if (is_lds(inst.info())) return run_lds_instruction(wave_, inst, sources_[slot], lanes);
     if (inst.info().family == AluFamily::pred) return set_predicate(inst, result, lanes);
     if (inst.info().family == AluFamily::kill) {
       wave_.require_written(result.poison, lanes, "the condition of a kill");

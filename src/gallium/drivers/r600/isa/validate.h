@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+
+#include "gallium/drivers/r600/isa/bytecode.h"
+#include "gallium/drivers/r600/isa/launch_state.h"
+#include "util/diagnostic.h"
+
+namespace caprock::r600 {
+
+// The rules of sb's checker that machine code can break too.
+inline constexpr std::string_view kRuleGroupResources = "sb.group-resources";
+inline constexpr std::string_view kRuleClauseLocal = "sb.clause-local";
+inline constexpr std::string_view kRuleStackDepth = "sb.stack-depth";
+inline constexpr std::string_view kRuleSrcAllocated = "sb.src-allocated";
+inline constexpr std::string_view kRuleDstAllocated = "sb.dst-allocated";
+
+// With a launch state it also checks the register count and the stack size.
+Findings validate_bytecode(const Bytecode& program, const LaunchState* launch);
+
+// What is wrong with a group's slots, read ports and constants; empty if nothing is.
+std::string check_group_resources(Chip chip, const AluGroup& group,
+                                  const std::array<KcacheLock, kKcacheSets>& locks);
+
+}  // namespace caprock::r600
