@@ -28,3 +28,4 @@ if 'r600' in backends
 endif
 subdir('targets')
 subdir('check')
+subdir('tools')

@@ -34,6 +34,7 @@ foreach name : ['opcodes.h', 'builder_ops.inc', 'opcodes.cpp', 'constant_eval_op
   endif
 endforeach
 
+subdir('lower')
 subdir('opt')
 subdir('text')
 subdir('validate')

@@ -14,6 +14,10 @@ using Words = std::span<const uint32_t>;
 
 inline constexpr size_t kHeaderWords = 5;
 
+// Registered after our SPIRV-Tools was released. Neither changes what a module computes here.
+inline constexpr auto kOpExtInstWithForwardRefs = static_cast<spv::Op>(4433);
+inline constexpr auto kMaximallyReconverges = static_cast<spv::ExecutionMode>(6023);
+
 // A view of one instruction. Reading past its end is bad input, so a module that slipped through
 // validation still cannot make the reader leave it.
 class Instruction {

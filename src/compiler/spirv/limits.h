@@ -16,6 +16,8 @@ inline constexpr uint32_t kMaxTypeNesting = 255;
 
 // Vectors and scalars in one value that is loaded, stored or passed as a whole.
 inline constexpr uint32_t kMaxCompositeLeaves = 1 << 18;
+// Before inlining.
+inline constexpr uint32_t kMaxInstructions = 1 << 21;
 // Scalars in one type.
 inline constexpr uint32_t kMaxTypeScalars = 1 << 28;
 

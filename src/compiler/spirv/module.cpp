@@ -9,6 +9,8 @@ namespace caprock::spirv {
 
 using spv::Op;
 
+constexpr auto kTarget = [](Instruction inst) { return inst[1]; };
+
 Module::Module(Words words) : words_(words) {
   const Instructions instructions(words);
   // The header's bound may be far above the ids in use.
@@ -29,6 +31,8 @@ Module::Module(Words words) : words_(words) {
   }
   for (const BasicBlock& block : blocks)
     if (!block.terminator) fail_bad_input("block %{} has no terminator", block.label[1]);
+  if (!std::ranges::is_sorted(member_names_, {}, kTarget))
+    std::ranges::stable_sort(member_names_, {}, kTarget);
 }
 
 Module::Entry& Module::entry(Id id) {
@@ -47,7 +51,7 @@ void Module::index_global(Instruction inst) {
     case Op::OpExecutionMode:
     case Op::OpExecutionModeId: execution_modes.push_back(inst); break;
     case Op::OpName: entry(inst[1]).name = offset_of(inst); break;
-    case Op::OpMemberName: member_names.push_back(inst); break;
+    case Op::OpMemberName: member_names_.push_back(inst); break;
     case Op::OpDecorate:
     case Op::OpDecorateId:
       decorate(inst[1], inst.as<spv::Decoration>(2), kNoMember, inst.size() > 3 ? inst[3] : 0);
@@ -78,7 +82,7 @@ void Module::index_in_function(Instruction inst) {
   }
   if (blocks.empty()) return;
   switch (inst.op()) {
-    case Op::OpPhi: blocks.back().has_phis = true; break;
+    case Op::OpPhi: ++blocks.back().phis; break;
     case Op::OpSelectionMerge:
     case Op::OpLoopMerge: blocks.back().merge = inst; break;
     case Op::OpBranch:
@@ -113,6 +117,15 @@ void Module::decorate_from_group(Id id, Id group, uint32_t member) {
 std::string_view Module::name(Id id) const {
   if (id >= ids_.size() || !ids_[id].name) return {};
   return Instruction(&words_[ids_[id].name]).string(2);
+}
+
+std::span<const Instruction> Module::member_names(Id type) const {
+  return {std::ranges::lower_bound(member_names_, type, {}, kTarget),
+          std::ranges::upper_bound(member_names_, type, {}, kTarget)};
+}
+
+bool Module::has_capability(spv::Capability capability) const {
+  return std::ranges::find(capabilities, capability) != capabilities.end();
 }
 
 uint32_t Module::block_index(Id label) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -24,7 +25,7 @@ struct BasicBlock {
   Instruction label;
   Instruction merge;  // OpSelectionMerge, OpLoopMerge or null.
   Instruction terminator;
-  bool has_phis = false;
+  uint32_t phis = 0;
 };
 
 // An index of a module, made in one walk. It does not own the words.
@@ -39,6 +40,7 @@ class Module {
     return Instruction(&words_[ids_[id].definition]);
   }
   std::string_view name(Id id) const;
+  std::span<const Instruction> member_names(Id type) const;
 
   template <class Visit>
   void for_each_decoration(Id id, Visit visit) const {
@@ -54,6 +56,7 @@ class Module {
     return std::nullopt;
   }
 
+  bool has_capability(spv::Capability capability) const;
   uint32_t block_index(Id label) const;
 
   // What a variable of the resource interface binds, or nothing for another variable.
@@ -63,7 +66,6 @@ class Module {
   std::vector<std::string_view> extensions;
   std::vector<Instruction> entry_points;
   std::vector<Instruction> execution_modes;
-  std::vector<Instruction> member_names;
   std::vector<Instruction> declarations;  // Types, constants and global variables, in order.
   std::vector<BasicBlock> blocks;
 
@@ -86,6 +88,7 @@ class Module {
   Words words_;
   std::vector<Entry> ids_;
   std::vector<Decoration> decorations_;
+  std::vector<Instruction> member_names_;  // By type.
 };
 
 std::optional<Stage> stage_of(spv::ExecutionModel model);

@@ -20,10 +20,6 @@ namespace {
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-// Registered after our SPIRV-Tools was released. None changes what a module computes here.
-constexpr auto kOpExtInstWithForwardRefs = static_cast<spv::Op>(4433);
-constexpr uint32_t kMaximallyReconverges = 6023;
-
 // SPIRV-Tools takes more than linear time in the number of blocks.
 uint32_t cpu_seconds_for(size_t bytes) { return 10 + bytes / 10'000; }
 
@@ -80,7 +76,8 @@ std::vector<uint32_t> semantic_part(Words module) {
     if ((op == spv::Op::OpExtInst || op == kOpExtInstWithForwardRefs) && dropped.contains(inst[3]))
       continue;
     if (op == spv::Op::OpName && dropped.contains(inst[1])) continue;
-    if (op == spv::Op::OpExecutionMode && inst[2] == kMaximallyReconverges) continue;
+    if (op == spv::Op::OpExecutionMode && inst.as<spv::ExecutionMode>(2) == kMaximallyReconverges)
+      continue;
     const size_t start = kept.size();
     kept.insert(kept.end(), inst.data(), inst.data() + inst.size());
     if (op == spv::Op::OpSource && !in_grammar(inst.as<spv::SourceLanguage>(1)))

@@ -7,6 +7,10 @@
 // returns whether it changed the shader.
 namespace caprock::nir {
 
+inline constexpr uint64_t kMaxInlinedInstructions = 1 << 21;
+inline constexpr uint32_t kMaxCallNesting = 1023;     // Ifs and loops around a call, once inlined.
+inline constexpr uint64_t kMaxMemoryBytes = 1 << 24;  // Of shared, of scratch and of constant data.
+
 // The three lists, in the order of a compile.
 
 // To one function in SSA form. Memory, inputs, outputs and indexed arrays keep their derefs, which
@@ -14,9 +18,6 @@ namespace caprock::nir {
 void lower_early(PassRunner& runner, const CompilerOptions& options);
 // To no derefs. What it emits is vector ALU of any opcode, so optimise after it.
 void lower_late(PassRunner& runner, const CompilerOptions& options);
-// To the bit sizes and memory accesses of the target. Takes scalar ALU of the target's opcodes,
-// and returns whether there is new code to optimise.
-bool lower_for_hardware(PassRunner& runner, const CompilerOptions& options);
 
 // Whether a variable remains that lower_vars_to_ssa may promote once more indices are constant.
 bool has_temporary_variables(const Shader& shader);
@@ -36,13 +37,6 @@ bool lower_io(Shader& shader);
 // A null layout gives arrays without a size kUnsizedDescriptorCount descriptors.
 bool lower_resources(Shader& shader, const PipelineLayout* layout);
 bool lower_tex(Shader& shader, const CompilerOptions& options);
-bool lower_system_values(Shader& shader, const CompilerOptions& options);
-bool lower_subgroups(Shader& shader, const CompilerOptions& options);
-bool lower_non_uniform_access(Shader& shader);
-
-// lower_for_hardware
-bool lower_memory_access(Shader& shader, const CompilerOptions& options);
-bool lower_int64(Shader& shader, const CompilerOptions& options);
-bool lower_bit_size(Shader& shader, const CompilerOptions& options);
+bool lower_system_values(Shader& shader);
 
 }  // namespace caprock::nir

@@ -1,0 +1,18 @@
+nir_files += files(
+  'forward_jumps.cpp',
+  'indexed_arrays.cpp',
+  'inline.cpp',
+  'invariant.cpp',
+  'io.cpp',
+  'layout.cpp',
+  'lower.cpp',
+  'memory_access.cpp',
+  'promotable_slots.cpp',
+  'resources.cpp',
+  'returns.cpp',
+  'system_values.cpp',
+  'tex.cpp',
+  'variables.cpp',
+  'vars_to_ssa.cpp',
+  'vector_index.cpp',
+)
