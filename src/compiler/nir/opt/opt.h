@@ -11,7 +11,8 @@ namespace caprock::nir {
 
 struct OptSettings {
   const CompilerOptions& options;
-  bool exact = false;  // No inexact rewrite and no fusing, anywhere.
+  bool exact = false;   // No inexact rewrite and no fusing, anywhere.
+  bool robust = false;  // Each access of a buffer is checked against its size.
 };
 
 // What `simplify` does beside making ALU instructions and phis scalar and propagating copies.
@@ -40,6 +41,24 @@ bool flatten_ifs(Function& function, const OptSettings& settings);
 
 // Puts ifs and loops in normal form, and merges ifs that are nested or adjacent.
 bool simplify_branches(Function& function);
+
+// Turns local arrays that only ever hold constants into constant data. If branches fill an array
+// differently, a new local variable holds the offset of the table in use.
+bool move_arrays_to_constant_data(Function& function);
+
+// Reuses loaded and stored values, and removes stores that are overwritten unread.
+bool forward_memory(Function& function, const OptSettings& settings);
+
+// Merges loads, or stores, of neighbouring addresses.
+bool vectorize_memory(Function& function, const OptSettings& settings);
+
+// Drops the unread components at either end of a load.
+bool shrink_loads(Function& function);
+
+bool hoist_loop_invariants(Function& function);
+
+// Moves instructions into the branch that needs them, and cheap ones next to their first use.
+bool sink_instructions(Function& function);
 
 // Makes an ffma of each product that only sums use.
 bool fuse_multiply_adds(Function& function, const OptSettings& settings);
