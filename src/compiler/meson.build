@@ -4,3 +4,7 @@ subdir('nir')
 subdir('nir/interp')
 subdir('spirv')
 subdir('backend')
+
+if with_tests
+  subdir('nir/opt/tests')
+endif

@@ -84,8 +84,9 @@ class Match {
   bool target_has(const RuleNode& node) const {
     if (node.kind != RuleNodeKind::op || node.folds) return true;
     const auto op = static_cast<Op>(node.what);
-    // A subtraction stands for the sum that the main rules make of it.
-    const bool stands_in = (op == Op::isub || op == Op::fsub) && !emitter_.has(Steps::late);
+    // These are a step forward even where they are lowered in turn.
+    const bool stands_in = !emitter_.has(Steps::late) &&
+                           (op == Op::isub || op == Op::fsub || op == Op::udiv || op == Op::umod);
     if (!stands_in && !emitter_.target_has(op, unsized_width(node))) return false;
     for (unsigned i = 0; i < op_info(op).num_inputs; ++i)
       if (!target_has(arg(node, i))) return false;
