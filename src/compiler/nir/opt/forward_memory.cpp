@@ -74,13 +74,14 @@ class Forwarder {
     if (observed == Spaces::none) return;
     const std::optional<MemoryAccess> access = as_memory_access(instr);
     // Out of bounds, a robust store is dropped and a load does not give its value back.
-    if (!access || (settings_.robust && access->base.slot && access->is_store)) {
+    if (!access || (settings_.robust && access->base.has_slot() && access->is_store)) {
       forget(known_, spaces_written(instr));
       forget(unread_, observed);
     } else if (access->is_store) {
       visit_store(*access);
     } else if (!forward_to(*access)) {
-      std::erase_if(unread_, [&](const MemoryAccess& store) { return may_overlap(store, *access); });
+      std::erase_if(unread_,
+                    [&](const MemoryAccess& store) { return may_overlap(store, *access); });
       remember(known_, *access);
     }
   }

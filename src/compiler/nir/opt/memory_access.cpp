@@ -76,7 +76,10 @@ std::optional<MemoryAccess> as_memory_access(Instr& instr) {
   AddressParser parser;
   for (unsigned depth = kMaxAddressDepth; !parser.add({address}, 1, depth); depth /= 2) parser = {};
   parser.base.bit_size = address->bit_size;
-  if (instr.num_srcs - is_store == 2) parser.base.slot = instr.src[is_store].def;
+  if (instr.num_srcs - is_store == 2) {
+    parser.base.constant_slot = const_value(instr.src[is_store].def);
+    if (!parser.base.constant_slot) parser.base.slot = instr.src[is_store].def;
+  }
   if (intrinsic->has(Index::base)) parser.constant += intrinsic->base();
   // Far-off constants stay inside the base, so that sums of offsets cannot overflow.
   const int64_t offset = sign_extend(parser.constant, address->bit_size);
@@ -88,10 +91,8 @@ std::optional<MemoryAccess> as_memory_access(Instr& instr) {
 bool may_overlap(const MemoryAccess& a, const MemoryAccess& b) {
   if (!has_any(a.space, b.space)) return false;
   if (a.base == b.base) return a.offset < b.end() && b.offset < a.end();
-  const auto slot_of = [](const MemoryAccess& access) {
-    return access.base.slot ? const_value(access.base.slot) : std::nullopt;
-  };
-  const bool other_buffer = slot_of(a) && slot_of(b) && slot_of(a) != slot_of(b);
+  const bool other_buffer =
+      a.base.constant_slot && b.base.constant_slot && a.base.constant_slot != b.base.constant_slot;
   return !other_buffer ||
          !(has_access(*a.instr, Access::restrict_) || has_access(*b.instr, Access::restrict_));
 }

@@ -22,7 +22,10 @@ struct AddressBase {
 
   bool operator==(const AddressBase&) const = default;
 
-  Def* slot = nullptr;  // Of a buffer.
+  bool has_slot() const { return slot || constant_slot; }
+
+  Def* slot = nullptr;  // Of a buffer, unless it is constant.
+  std::optional<uint32_t> constant_slot;
   uint8_t bit_size = 0;
   std::array<Term, 4> terms{};  // In the order of their values' indices; unused ones are null.
 };

@@ -84,7 +84,8 @@ void merge_stores(Run run) {
   if (const size_t per_word = 32 / run[0].data().bit_size; per_word > 1) {
     count /= per_word;
     const Op pack = per_word == 2 ? Op::pack_32_2x16_split : Op::pack_32_4x8_split;
-    for (size_t i = 0; i < count; ++i) parts[i] = {b.scalar_alu(pack, {&parts[i * per_word], per_word})};
+    for (size_t i = 0; i < count; ++i)
+      parts[i] = {b.scalar_alu(pack, {&parts[i * per_word], per_word})};
   }
   Def* value = b.vec(std::span(parts.data(), count));
   Intrinsic* merged = widen(b, place, run[0], 0);
@@ -128,11 +129,12 @@ class Vectorizer {
   // Back ends read these as operands, and gather them themselves where they cannot.
   static bool is_at_constant_uniform_address(const Instr& instr) {
     const auto* load = instr.as<Intrinsic>();
-    return load && load->info().can_reorder && load->num_srcs && const_value(load->srcs().back().def);
+    return load && load->info().can_reorder && load->num_srcs &&
+           const_value(load->srcs().back().def);
   }
 
   bool is_mergeable(const MemoryAccess& access) const {
-    if (settings_.robust && access.base.slot) return false;
+    if (settings_.robust && access.base.has_slot()) return false;
     return !access.is_store || access.instr->write_mask() == low_bits(access.data().num_components);
   }
 
@@ -147,7 +149,8 @@ class Vectorizer {
         if (same_kind(open, member)) group_.push_back(open);
         return same_kind(open, member);
       });
-      std::ranges::sort(group_, {}, [](const Pending& p) { return std::tie(p.offset, p.position); });
+      std::ranges::sort(group_, {},
+                        [](const Pending& p) { return std::tie(p.offset, p.position); });
       for (Run rest = group_; rest.size() > 1;) rest = rest.subspan(merge_front(rest));
     }
   }

@@ -36,7 +36,8 @@ class Generator {
       Def* input = b_.load_deref(word(b_.imm_int(i)));
       if (kind == kBool) input = b_.ine_imm(b_.iand_imm(input, 1), 0);
       variables_[i] = shader.add_variable(
-          VarMode::function_temp, scalar_type(kind == kBool ? BaseType::bool_ : BaseType::uint, input->bit_size), "v",
+          VarMode::function_temp,
+          scalar_type(kind == kBool ? BaseType::bool_ : BaseType::uint, input->bit_size), "v",
           shader.entry);
       b_.store_var(variables_[i], input);
     }
@@ -75,7 +76,8 @@ class Generator {
     }
     if (input == 0 || (op == Op::bitfield_insert && input == 1)) return value;
     if (op < Op::udiv || op > Op::imod) return b_.iand_imm(value, info.num_inputs == 2 ? 1 : 15);
-    if (const auto divisor = const_value(value)) return *divisor % 0xffffffff ? value : b_.imm_int(7);
+    if (const auto divisor = const_value(value))
+      return *divisor % 0xffffffff ? value : b_.imm_int(7);
     return b_.iadd_imm(b_.iand_imm(value, 0x7fffffff), 1);
   }
 
@@ -178,7 +180,9 @@ class Generator {
 std::unique_ptr<Shader> random_shader(uint64_t seed) {
   std::unique_ptr<Shader> shader = parse_shader(R"(
     decl_type struct Words { uint[stride 4] word @0 }
-    decl_var ssbo INTERP_MODE_NONE none Words words (~0, ~0, 0))");
+    decl_var ssbo INTERP_MODE_NONE none Words words (~0, ~0, 0)
+    impl main {}
+  )");
   shader->info.workgroup_size[0] = kRandomLanes;
   const Generator generator(*shader, seed);
   return shader;
