@@ -13,7 +13,7 @@ constexpr DeviceInfo skl() {
   d.has_64bit_int = d.has_64bit_float = true;
   d.has_integer_dword_mul = true;
   d.has_align16 = d.has_pln = d.has_lrp = true;
-  d.has_math_pow = d.has_math_int_div = true;
+  d.has_math_pow = d.has_math_int_div = d.has_madm = true;
   d.has_render_target_ex_desc = false;
   return d;
 }
@@ -31,7 +31,7 @@ constexpr DeviceInfo icl() {
   DeviceInfo d = successor(skl(), "icl", "Intel Gfx11 (Ice Lake)", 110, Encoding::none);
   d.has_64bit_int = d.has_64bit_float = false;
   d.has_integer_dword_mul = false;
-  d.has_align16 = d.has_pln = d.has_lrp = false;
+  d.has_align16 = d.has_pln = d.has_lrp = d.has_madm = false;
   d.has_rotate = true;
   d.has_render_target_ex_desc = true;
   return d;
@@ -49,7 +49,7 @@ constexpr DeviceInfo tgl() {
 
 constexpr DeviceInfo dg2() {
   DeviceInfo d = successor(tgl(), "dg2", "Intel Gfx12.5 (Alchemist)", 125, Encoding::xehp);
-  d.has_add3 = d.has_bfn = d.has_dpas = true;
+  d.has_add3 = d.has_bfn = d.has_dpas = d.has_dpasw = true;
   d.has_math_int_div = false;
   d.has_byte_indirect = false;
   d.has_aligned_float_regions = true;
@@ -65,18 +65,25 @@ constexpr DeviceInfo dg2() {
 constexpr DeviceInfo mtl() {
   DeviceInfo d = successor(dg2(), "mtl", "Intel Gfx12.5 (Meteor Lake)", 125, Encoding::xehp);
   d.has_64bit_float = d.has_64bit_float_via_math_pipe = true;
-  d.has_dpas = false;
+  d.has_dpas = d.has_dpasw = false;
   return d;
 }
 
-constexpr DeviceInfo lnl() {
-  DeviceInfo d = successor(dg2(), "lnl", "Intel Xe2 (Lunar Lake)", 200, Encoding::xe2);
+constexpr DeviceInfo pvc() {
+  DeviceInfo d = successor(dg2(), "pvc", "Intel XeHPC (Ponte Vecchio)", 125, Encoding::xehpc);
   d.grf_bytes = 64;
   d.min_simd_width = 16;
   d.flag_registers = 4;
   d.has_64bit_int = d.has_64bit_float = true;
   d.has_acc_write_control = d.has_group_predicates = d.has_nibble_control = false;
   d.has_in_order_math = true;
+  d.has_dpasw = false;
+  d.has_madm = true;
+  return d;
+}
+
+constexpr DeviceInfo lnl() {
+  DeviceInfo d = successor(pvc(), "lnl", "Intel Xe2 (Lunar Lake)", 200, Encoding::xe2);
   d.has_lsc_urb = true;
   d.has_packed_lod_and_layer = true;
   d.has_packed_setup = true;
@@ -92,7 +99,7 @@ constexpr DeviceInfo ptl() {
   return d;
 }
 
-constexpr std::array kDevices{skl(), icl(), tgl(), dg2(), mtl(), lnl(), ptl()};
+constexpr std::array kDevices{skl(), icl(), tgl(), dg2(), mtl(), pvc(), lnl(), ptl()};
 
 }  // namespace
 

@@ -7,7 +7,7 @@
 namespace caprock::intel {
 
 // The machine code dialects that isa/ describes.
-enum class Encoding : uint8_t { gfx9, gfx12, xehp, xe2, none };
+enum class Encoding : uint8_t { gfx9, gfx12, xehp, xehpc, xe2, none };
 
 // What one chip can do. Passes ask for a feature; `verx10` is for rules that name a generation.
 struct DeviceInfo {
@@ -35,7 +35,9 @@ struct DeviceInfo {
   bool has_dp4a = false;
   bool has_add3 = false;
   bool has_bfn = false;
-  bool has_dpas = false;
+  bool has_dpas = false;  // And bfloat16 beside float.
+  bool has_dpasw = false;
+  bool has_madm = false;      // And math.invm and math.rsqtm.
   bool has_math_pow = false;  // And fdiv.
   bool has_math_int_div = false;
   bool has_acc_write_control = true;  // Otherwise only mach, addc and subb write it implicitly.

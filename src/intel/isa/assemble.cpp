@@ -98,6 +98,7 @@ void tidy_sync(Encoding encoding, Inst& inst) {
 }
 
 void tidy(Encoding encoding, Inst& inst, Form form) {
+  if (inst.opcode == Opcode::call || inst.opcode == Opcode::ret) return;
   switch (form) {
     case Form::bare: inst.dst = inst.src[0] = inst.src[1] = blank(encoding); break;
     case Form::sync: tidy_sync(encoding, inst); break;
@@ -112,6 +113,7 @@ void tidy(Encoding encoding, Inst& inst, Form form) {
 // What a format has no field for, and would drop without a word.
 isaspec::Failure find_lost_member(const Inst& inst, Form form) {
   if (form == Form::ternary) {
+    if (is_dpas(inst.opcode)) return nullptr;
     const bool is_integer = !is_float(inst.dst.type);
     for (const Operand& source : inst.src) {
       if (source.indirect || inst.dst.indirect) return "an indirect operand";
@@ -123,6 +125,12 @@ isaspec::Failure find_lost_member(const Inst& inst, Form form) {
     if (inst.src[1].is_imm() && type_bytes(inst.src[1].type) == 8) return "a 64-bit immediate";
   }
   return nullptr;
+}
+
+// A math macro's operands start on registers, and their sub-register fields name the mme.
+void store_mme(Inst& inst) {
+  for (Operand* operand : {&inst.dst, &inst.src[0], &inst.src[1], &inst.src[2]})
+    if (operand->mme) operand->subnr = 2 * (operand->mme - 1);
 }
 
 class Assembler {
@@ -185,6 +193,7 @@ class Assembler {
     const Form form = form_of(inst.opcode);
     const bool as_marked = compaction_ == Compaction::as_marked;
     if (!as_marked) tidy(device_.encoding, inst, form);
+    if (is_math_macro(inst)) store_mme(inst);
     isaspec::Bits bits;
     if (const isaspec::Failure failure = find_lost_member(inst, form)) refuse(index, failure);
     if (const isaspec::Failure failure = encode(inst, form, bits)) refuse(index, failure);

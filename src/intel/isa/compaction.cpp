@@ -39,6 +39,8 @@ void set_top_dword(isaspec::Bits& bits, uint32_t value) {
 
 isaspec::Failure compact(Encoding encoding, const Inst& inst, Form form, isaspec::Bits bits,
                          uint64_t& word) {
+  if (is_dpas(inst.opcode))
+    return encoding == Encoding::xehpc ? eu::compact_dpas(encoding, bits, word) : "the opcode";
   if (form == Form::ternary) return eu::compact_ternary(encoding, bits, word);
   const Operand* immediate = find_immediate(inst);
   if (!immediate) return eu::compact_alu(encoding, bits, word);
@@ -53,6 +55,8 @@ isaspec::Failure compact(Encoding encoding, const Inst& inst, Form form, isaspec
 }
 
 isaspec::Failure expand(Encoding encoding, Form form, uint64_t word, isaspec::Bits& bits) {
+  if (eu::opcode_from_code(encoding, word & 0x7f) == Opcode::dpas)
+    return encoding == Encoding::xehpc ? eu::expand_dpas(encoding, word, bits) : "compaction";
   if (form == Form::ternary) return eu::expand_ternary(encoding, word, bits);
   if (const isaspec::Failure failure = eu::expand_alu_imm(encoding, word, bits)) return failure;
   Inst kinds;

@@ -25,6 +25,15 @@ isaspec::Failure decode_bits(Encoding encoding, isaspec::Bits bits, Inst& inst) 
   }
 }
 
+void load_mme(Inst& inst) {
+  const auto load = [](Operand& operand) {
+    operand.mme = std::min<unsigned>(operand.subnr / 2 + 1, kNoMme);
+    operand.subnr = 0;
+  };
+  load(inst.dst);
+  for (unsigned i = 0; i < source_count(inst); ++i) load(inst.src[i]);
+}
+
 void resolve_jumps(Encoding encoding, DecodedProgram& program) {
   for (size_t i = 0; i < program.insts.size(); ++i) {
     Inst& inst = program.insts[i];
@@ -65,6 +74,7 @@ DecodedProgram decode(const DeviceInfo& device, std::span<const uint8_t> code) {
       fail_bad_input("offset {:#x}: not a {} instruction: bad {} in {}{:016x}", offset, device.name,
                      failure, inst.compacted ? "" : fmt::format("{:016x}_", bits[1]), bits[0]);
     }
+    if (is_math_macro(inst)) load_mme(inst);
     program.offsets.push_back(offset);
     offset += size;
   }

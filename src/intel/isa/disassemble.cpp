@@ -42,6 +42,8 @@ std::string register_name(const Operand& operand) {
 }
 
 std::string location_text(const Operand& operand) {
+  if (operand.mme == kNoMme) return register_name(operand) + ".nomme";
+  if (operand.mme) return fmt::format("{}.mme{}", register_name(operand), operand.mme - 1);
   if (operand.indirect) {
     if (operand.address_offset == 0) return fmt::format("r[a0.{}]", operand.subnr);
     return fmt::format("r[a0.{},{}]", operand.subnr, operand.address_offset);
@@ -69,6 +71,7 @@ std::string swizzle_letters(unsigned swizzle) {
 
 std::string region_text(const Inst& inst, unsigned index) {
   const Operand& source = inst.src[index];
+  if (source.mme) return "";
   const bool is_ternary = form_of(inst.opcode) == Form::ternary;
   if (inst.align16 && !(is_ternary && (source.is_scalar() || source.swizzle == kSwizzleXyzw))) {
     return fmt::format("<{}>.{}", source.vstride, swizzle_letters(source.swizzle));
@@ -101,12 +104,37 @@ std::string alu_operands(const Inst& inst) {
   if (inst.cond_mod != CondMod::none) {
     text = fmt::format("({}){} ", name_of(inst.cond_mod), flag_text(inst));
   }
-  text += fmt::format("{}{}<{}>", inst.saturate ? "(sat)" : "", location_text(inst.dst),
-                      inst.dst.hstride);
+  if (is_math_macro(inst) && inst.opcode == Opcode::math) text = "(eo)" + flag_text(inst) + " ";
+  text += (inst.saturate ? "(sat)" : "") + location_text(inst.dst);
+  if (!inst.dst.mme) text += fmt::format("<{}>", inst.dst.hstride);
   if (inst.write_mask != 0xf) text += "." + channel_letters(inst.write_mask);
   text += fmt::format(":{}", name_of(inst.dst.type));
   for (unsigned i = 0; i < source_count(inst); ++i) text += "  " + source_text(inst, i);
   return text;
+}
+
+std::string sync_operand(const Inst& inst) {
+  const Operand& source = inst.src[0];
+  if (!source.is_imm()) return source.is_null() ? "null" : source_text(inst, 0);
+  if (inst.sync != SyncFunction::allrd && inst.sync != SyncFunction::allwr)
+    return fmt::format("0x{:X}", source.imm);
+  std::string tokens;
+  for (const unsigned token : set_bits(source.imm))
+    tokens += fmt::format("{}${}", tokens.empty() ? "" : ",", token);
+  return "(" + tokens + ")";
+}
+
+std::string dpas_operands(const Inst& inst) {
+  const auto whole = [](const Operand& operand) {
+    return fmt::format("{}:{}", operand.subnr ? location_text(operand) : register_name(operand),
+                       name_of(operand.type));
+  };
+  const Systolic& systolic = inst.systolic;
+  const unsigned unit = div_round_up(precision_bits(systolic.activations), 8);
+  return fmt::format("{}  {}  {}:{}  {}.{}:{}", whole(inst.dst), whole(inst.src[0]),
+                     register_name(inst.src[1]), name_of(systolic.weights),
+                     register_name(inst.src[2]), inst.src[2].subnr / unit,
+                     name_of(systolic.activations));
 }
 
 std::string send_operands(Encoding encoding, const Inst& inst) {
@@ -135,9 +163,16 @@ std::string label_text(int32_t target, std::span<const uint32_t> offsets) {
 
 std::string operands_text(const DeviceInfo& device, const Inst& inst,
                           std::span<const uint32_t> offsets) {
+  const auto return_address = [](const Operand& operand) {
+    return fmt::format("{}.{}", register_name(operand), operand.subnr / 4);
+  };
+  if (inst.opcode == Opcode::ret) return return_address(inst.src[0]);
+  if (inst.opcode == Opcode::call)
+    return return_address(inst.dst) + "  " + label_text(inst.jip, offsets);
+  if (is_dpas(inst.opcode)) return dpas_operands(inst);
   switch (form_of(inst.opcode)) {
     case Form::bare: return "";
-    case Form::sync: return inst.src[0].is_null() ? "null" : source_text(inst, 0);
+    case Form::sync: return sync_operand(inst);
     case Form::send: return send_operands(device.encoding, inst);
     case Form::jump: return label_text(inst.jip, offsets);
     case Form::jump_uip:
@@ -158,6 +193,8 @@ std::string mnemonic_text(Encoding encoding, const Inst& inst) {
   if (inst.opcode == Opcode::math) text += fmt::format(".{}", name_of(inst.math));
   if (inst.opcode == Opcode::sync) text += fmt::format(".{}", name_of(inst.sync));
   if (inst.opcode == Opcode::bfn) text += fmt::format(".0x{:02X}", inst.bfn_table);
+  if (is_dpas(inst.opcode))
+    text += fmt::format(".{}x{}", inst.systolic.depth, inst.systolic.repeat);
   if (inst.branch_control) text += ".b";
   if (is_send(inst.opcode) && encoding != Encoding::gfx9) {
     text += fmt::format(".{}", name_of(inst.sfid));

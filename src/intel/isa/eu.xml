@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <!-- The EU's instruction formats, as members of intel::Inst. -->
-<isa namespace="caprock::intel::eu" generations="gfx9 gfx12 xehp xe2" generation_type="Encoding">
+<isa namespace="caprock::intel::eu" generations="gfx9 gfx12 xehp xehpc xe2" generation_type="Encoding">
   <include header="intel/dev/device_info.h"/>
   <include header="intel/isa/inst.h"/>
   <include source="intel/isa/derived_fields.h"/>
@@ -15,12 +15,12 @@
     <field name="no_dd_check" bits="10" gfx12="-"/>
     <field name="thread_switch" bits="15" gfx12="-"/>
     <field name="atomic" bits="14" gfx12="32"/>
-    <field name="swsb" gfx12="15:8" xe2="17:8"
+    <field name="swsb" gfx12="15:8" xehpc="17:8"
            get="swsb_code(generation, v)" set="set_swsb(generation, v, x)"/>
-    <field name="exec_size" bits="23:21" gfx12="18:16" xe2="20:18" enum="Log2"/>
-    <field name="channel_offset" bits="13:11 z2" gfx12="21:19 z2" xe2="25:24 z3"/>
-    <field name="flag" bits="33:32" gfx12="23:22" xe2="23:21"/>
-    <field name="predicate" bits="19:16" gfx12="27:24" xe2="27:26" enum="Predicate"/>
+    <field name="exec_size" bits="23:21" gfx12="18:16" xehpc="20:18" enum="Log2"/>
+    <field name="channel_offset" bits="13:11 z2" gfx12="21:19 z2" xehpc="25:24 z3"/>
+    <field name="flag" bits="33:32" gfx12="23:22" xehpc="23:21"/>
+    <field name="predicate" bits="19:16" gfx12="27:24" xehpc="27:26" enum="Predicate"/>
     <field name="predicate_inverse" bits="20" gfx12="28"/>
     <field name="breakpoint" bits="30"/>
     <field name="no_mask" bits="34" gfx12="31"/>
@@ -28,7 +28,7 @@
 
   <group name="Result">
     <field name="saturate" bits="31" gfx12="34"/>
-    <field name="acc_write" bits="28" gfx12="33" xe2="-"/>
+    <field name="acc_write" bits="28" gfx12="33" xehpc="-"/>
   </group>
 
   <group name="Function">
@@ -56,7 +56,7 @@
       <when test="@dst.indirect">
         <implied name="dst.file" value="RegFile::grf"/>
         <field name="dst.subnr" bits="60:57" gfx12="63:60"/>
-        <field name="dst.address_offset" bits="47 56:48" gfx12="59:50" xe2="59:50 {odd}"
+        <field name="dst.address_offset" bits="47 56:48" gfx12="59:50" xehpc="59:50 {odd}"
                signed="true"/>
       </when>
       <when test="@align16" gens="gfx9">
@@ -67,7 +67,7 @@
       <otherwise>
         <field name="dst.file" gfx12="50" enum="File"/>
         <field name="dst.nr" bits="60:53" gfx12="63:56"/>
-        <field name="dst.subnr" bits="52:48" gfx12="55:51" xe2="55:51 {odd}"/>
+        <field name="dst.subnr" bits="52:48" gfx12="55:51" xehpc="55:51 {odd}"/>
       </otherwise>
     </choice>
   </group>
@@ -77,7 +77,7 @@
     <field name="src[0].abs" bits="77" gfx12="44"/>
     <field name="src[0].negate" bits="78" gfx12="45"/>
     <field name="src[0].indirect" bits="79" gfx12="80"/>
-    <field name="src[0].vstride" bits="88:85" gfx12="87:84" xe2="86:84" enum="Stride"/>
+    <field name="src[0].vstride" bits="88:85" gfx12="87:84" xehpc="86:84" enum="Stride"/>
     <choice>
       <when test="@align16" gens="gfx9">
         <field name="src[0].nr" bits="76:69"/>
@@ -92,13 +92,13 @@
         <choice>
           <when test="@src[0].indirect">
             <field name="src[0].subnr" bits="76:73" gfx12="79:76"/>
-            <field name="src[0].address_offset" bits="95 72:64" gfx12="75:66" xe2="75:66 87"
+            <field name="src[0].address_offset" bits="95 72:64" gfx12="75:66" xehpc="75:66 87"
                    signed="true"/>
           </when>
           <otherwise>
             <field name="src[0].file" gfx12="66" enum="File"/>
             <field name="src[0].nr" bits="76:69" gfx12="79:72"/>
-            <field name="src[0].subnr" bits="68:64" gfx12="71:67" xe2="71:67 87"/>
+            <field name="src[0].subnr" bits="68:64" gfx12="71:67" xehpc="71:67 87"/>
           </otherwise>
         </choice>
       </otherwise>
@@ -110,7 +110,7 @@
     <field name="src[1].abs" bits="109" gfx12="120"/>
     <field name="src[1].negate" bits="110" gfx12="121"/>
     <field name="src[1].indirect" bits="111" gfx12="112"/>
-    <field name="src[1].vstride" bits="120:117" gfx12="119:116" xe2="118:116" enum="Stride"/>
+    <field name="src[1].vstride" bits="120:117" gfx12="119:116" xehpc="118:116" enum="Stride"/>
     <choice>
       <when test="@align16" gens="gfx9">
         <field name="src[1].nr" bits="108:101"/>
@@ -125,13 +125,13 @@
         <choice>
           <when test="@src[1].indirect">
             <field name="src[1].subnr" bits="108:105" gfx12="111:108"/>
-            <field name="src[1].address_offset" bits="121 104:96" gfx12="107:98" xe2="107:98 z1"
+            <field name="src[1].address_offset" bits="121 104:96" gfx12="107:98" xehpc="107:98 z1"
                    signed="true"/>
           </when>
           <otherwise>
             <field name="src[1].file" gfx12="98" enum="File"/>
             <field name="src[1].nr" bits="108:101" gfx12="111:104"/>
-            <field name="src[1].subnr" bits="100:96" gfx12="103:99" xe2="103:99 z1"/>
+            <field name="src[1].subnr" bits="100:96" gfx12="103:99" xehpc="103:99 z1"/>
           </otherwise>
         </choice>
       </otherwise>
@@ -233,7 +233,7 @@
   <group name="TernaryRegister">
     <field name="src[{n}].hstride" bits="{hstride}" enum="Stride"/>
     <field name="src[{n}].file" bits="{file}" enum="File"/>
-    <field name="src[{n}].subnr" bits="{subnr}" xe2="{subnr} z1"/>
+    <field name="src[{n}].subnr" bits="{subnr}" xehpc="{subnr} z1"/>
     <field name="src[{n}].nr" bits="{nr}"/>
   </group>
 
@@ -245,7 +245,7 @@
     <field name="src[2].type" bits="39 82:80" shared="39" enum="RegisterType"/>
     <field name="dst.hstride" bits="48" bias="1"/>
     <field name="dst.file" bits="50" enum="File"/>
-    <field name="dst.subnr" bits="55:54 z3" xehp="55:51" xe2="55:51 z1"/>
+    <field name="dst.subnr" bits="55:54 z3" xehp="55:51" xehpc="55:51 z1"/>
     <field name="dst.nr" bits="63:56"/>
     <choice>
       <when test="@opcode == Opcode::bfn" gens="xehp..">
@@ -292,11 +292,34 @@
     </choice>
   </group>
 
+  <group name="SystolicRegister">
+    <implied name="{operand}" value="grf(0, Type::ud)"/>
+    <field name="{operand}.file" bits="{file}" enum="File"/>
+    <field name="{operand}.subnr" bits="{subnr}" xehpc="{subnr} z1"/>
+    <field name="{operand}.nr" bits="{nr}"/>
+  </group>
+
+  <group name="Systolic">
+    <use group="SystolicRegister" operand="dst" file="50" subnr="55:51" nr="63:56"/>
+    <use group="SystolicRegister" operand="src[0]" file="66" subnr="71:67" nr="79:72"/>
+    <use group="SystolicRegister" operand="src[1]" file="98" subnr="103:99" nr="111:104"/>
+    <use group="SystolicRegister" operand="src[2]" file="114" subnr="119:115" nr="127:120"/>
+    <field name="dst.type" bits="39 38:36" shared="39" enum="RegisterType"/>
+    <field name="src[0].type" bits="39 42:40" shared="39" enum="RegisterType"/>
+    <field name="systolic.weights" bits="39 90:86" shared="39" enum="Precision"/>
+    <field name="systolic.activations" bits="39 82:80 85:84" shared="39" enum="Precision"/>
+    <field name="systolic.depth" bits="49:48" enum="SystolicDepth"/>
+    <field name="systolic.repeat" bits="45:43" bias="1"/>
+  </group>
+
   <format name="Ternary" struct="Inst" bits="128">
     <use group="Control"/>
     <use group="Result"/>
     <use group="Align16Ternary" gens="gfx9"/>
-    <use group="Align1Ternary" gens="gfx12.."/>
+    <choice gens="gfx12..">
+      <when test="is_dpas(@opcode)" gens="xehp.."><use group="Systolic"/></when>
+      <otherwise><use group="Align1Ternary"/></otherwise>
+    </choice>
   </format>
 
   <!-- Jumps. Here `jip` and `uip` are byte distances; the operands have no meaning. -->

@@ -3,6 +3,7 @@
 // One EU instruction, the same for every generation. Register numbers count the device's own
 // registers (64 bytes on Xe2), sub-registers count bytes, and strides count elements.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -16,9 +17,9 @@ enum class Opcode : uint8_t {
   illegal, nop, sync, wait,
   mov, sel, movi, not_, and_, or_, xor_, shr, shl, asr, ror, rol, cmp, cmpn, csel,
   bfrev, bfe, bfi1, bfi2, bfn, lzd, fbh, fbl, cbit,
-  add, add3, addc, subb, avg, mul, mac, mach, macl, mad, lrp, dp4a, line, pln,
-  frc, rndu, rndd, rnde, rndz, math,
-  jmpi, if_, else_, endif, while_, break_, cont, halt, goto_, join,
+  add, add3, addc, subb, avg, mul, mac, mach, macl, mad, madm, dpas, dpasw, lrp, dp4a, line, pln,
+  frc, rndu, rndd, rnde, rndz, math, ret,
+  jmpi, if_, else_, endif, while_, break_, cont, halt, goto_, call, join,
   send, sendc,
   sends, sendsc,  // Gfx9's sends with two payloads; later, every send has two.
 };
@@ -45,7 +46,8 @@ enum class CondMod : uint8_t { none, z, nz, g, ge, l, le, o, u };
 
 // The unit's log and exp are to base 2.
 enum class MathFunction : uint8_t {
-  none, inv, log, exp, sqrt, rsq, sin, cos, fdiv, pow, int_div_both, int_quotient, int_remainder,
+  none, inv, log, exp, sqrt, rsq, sin, cos, rsqtm,
+  invm, fdiv, pow, int_div_both, int_quotient, int_remainder,
 };
 
 enum class SyncFunction : uint8_t { nop, allrd, allwr, flush, fence, bar, host };
@@ -90,6 +92,40 @@ inline constexpr uint8_t kSwizzleXyzw = 0xe4;
 // The vertical stride of an indirect source in which each row has an address of its own.
 inline constexpr uint8_t kVxH = 0xff;
 
+// What dpas packs into the dwords of its two matrices.
+enum class Precision : uint8_t { u8, u4, u2, s8, s4, s2, hf, bf, tf32 };
+
+constexpr unsigned precision_bits(Precision precision) {
+  constexpr uint8_t kBits[] = {8, 4, 2, 8, 4, 2, 16, 16, 32};
+  return kBits[static_cast<int>(precision)];
+}
+
+// dpas gives `repeat` rows of src0 + src2 * src1. Each row of src2 has `depth * ops_per_channel()`
+// elements, and each channel holds a column of src1.
+struct Systolic {
+  constexpr bool is_float() const { return weights >= Precision::hf; }
+  constexpr unsigned ops_per_channel() const {
+    const unsigned widest = std::max(precision_bits(weights), precision_bits(activations));
+    return 32 / std::max(widest, 4U);
+  }
+  constexpr unsigned weight_bytes(unsigned exec_size) const {
+    return exec_size * depth * ops_per_channel() * precision_bits(weights) / 8;
+  }
+  constexpr unsigned row_bytes() const {
+    return depth * ops_per_channel() * precision_bits(activations) / 8;
+  }
+
+  bool operator==(const Systolic&) const = default;
+
+  Precision weights = Precision::u8;      // src1
+  Precision activations = Precision::u8;  // src2
+  uint8_t depth = 0;
+  uint8_t repeat = 0;
+};
+
+// Operand::mme in a math macro: mme0 to mme7 are 1 to 8, and hold more bits of the exponent.
+inline constexpr uint8_t kNoMme = 9;
+
 // The default is the null register.
 struct Operand {
   RegFile file = RegFile::arf;
@@ -107,6 +143,7 @@ struct Operand {
   bool negate : 1 = false;  // A bitwise not in logic instructions.
   bool abs : 1 = false;
   bool indirect : 1 = false;
+  uint8_t mme : 4 = 0;
   int16_t address_offset = 0;  // Bytes added to an indirect address: -512 to 511.
 
   uint32_t imm = 0;  // A 16-bit value is in both halves; the assembler fills the upper one.
@@ -164,6 +201,7 @@ struct Inst {
   uint8_t write_mask = 0xf;   // Align16.
   uint8_t ex_desc_subnr = 0;  // With `ex_desc_in_a0`: which 32-bit element of a0.
   Swsb swsb;
+  Systolic systolic;
 
   bool predicate_inverse : 1 = false;
   bool saturate : 1 = false;
@@ -201,7 +239,7 @@ struct Inst {
 
   bool operator==(const Inst&) const = default;
 };
-static_assert(std::is_trivially_copyable_v<Inst> && sizeof(Inst) <= 104);
+static_assert(std::is_trivially_copyable_v<Inst> && sizeof(Inst) <= 108);
 
 // How an opcode's operands are laid out.
 enum class Form : uint8_t { bare, sync, unary, binary, math, ternary, send, jump, jump_uip };
@@ -209,6 +247,13 @@ enum class Form : uint8_t { bare, sync, unary, binary, math, ternary, send, jump
 Form form_of(Opcode opcode);
 unsigned source_count(const Inst& inst);
 constexpr bool is_send(Opcode opcode) { return opcode >= Opcode::send; }
+constexpr bool is_dpas(Opcode opcode) { return opcode == Opcode::dpas || opcode == Opcode::dpasw; }
+constexpr bool is_math_macro(const Inst& inst) {
+  return inst.opcode == Opcode::madm || inst.math == MathFunction::invm ||
+         inst.math == MathFunction::rsqtm;
+}
+// The bytes that a dpas reads from a source, or with `source` 3 writes.
+unsigned dpas_operand_bytes(const Inst& inst, unsigned source);
 constexpr bool is_jump(Opcode opcode) { return opcode >= Opcode::jmpi && opcode <= Opcode::join; }
 
 // As Intel's assembler spells them.
@@ -219,5 +264,6 @@ std::string_view name_of(CondMod cond_mod);
 std::string_view name_of(MathFunction function);
 std::string_view name_of(SyncFunction function);
 std::string_view name_of(Sfid sfid);
+std::string_view name_of(Precision precision);
 
 }  // namespace caprock::intel

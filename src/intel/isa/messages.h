@@ -157,6 +157,8 @@ struct DataPortMessage {
   uint8_t simd = 8;     // 8 or 16.
   uint8_t channel_mask = 1;
   uint8_t data_bytes = 4;
+  // A64 scattered: with 4 or 8, `data_bytes` is a run of such elements, a parameter for each.
+  uint8_t element_bytes = 1;
   LscOp atomic = LscOp::atomic_add;
   bool returns = false;  // Atomics and fences.
   bool header = false;

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <!-- The descriptors of send instructions, as members of the structs in messages.h. In a 64-bit
      format the extended descriptor is the upper half. Lengths are not described here. -->
-<isa namespace="caprock::intel::descriptors" generations="gfx9 gfx12 xehp xe2"
+<isa namespace="caprock::intel::descriptors" generations="gfx9 gfx12 xehp xehpc xe2"
      generation_type="Encoding">
   <include header="intel/isa/messages.h"/>
 
@@ -32,9 +32,9 @@
   </enum>
 
   <enum name="SamplerWidth" type="uint8_t">
-    <value name="8" code="1" xe2="-"/>
-    <value name="16" code="2" xe2="1"/>
-    <value name="32" xe2="2"/>
+    <value name="8" code="1" xehpc="-"/>
+    <value name="16" code="2" xehpc="1"/>
+    <value name="32" xehpc="2"/>
   </enum>
 
   <format name="Sampler" struct="SamplerMessage" bits="32" strict="false">
@@ -125,6 +125,11 @@
     <value name="4" code="2"/>
     <value name="8" code="3"/>
   </enum>
+  <enum name="ElementBytes" type="uint8_t">
+    <value name="1" code="0"/>
+    <value name="4" code="1"/>
+    <value name="8" code="2"/>
+  </enum>
   <enum name="AtomicBytes" type="uint8_t">
     <value name="4" code="0"/>
     <value name="8" code="1"/>
@@ -207,8 +212,9 @@
       </when>
       <when test="@op == DataPortOp::a64_byte_scattered_read ||
                   @op == DataPortOp::a64_byte_scattered_write">
-        <pattern name="element size" bits="9:8" value="0"/>
-        <field name="data_bytes" bits="11:10" enum="DataBytes"/>
+        <field name="element_bytes" bits="9:8" enum="ElementBytes"/>
+        <field name="data_bytes" bits="11:10" enum="DataBytes" get="@data_bytes / @element_bytes"
+               set="(@data_bytes = x * @element_bytes) != 0"/>
         <field name="simd" bits="12" enum="ScatteredWidth"/>
       </when>
       <when test="@op == DataPortOp::a64_oword_block_read || @op == DataPortOp::a64_oword_block_write">

@@ -56,7 +56,19 @@ Footprint send_footprint(const Inst& inst) {
   return footprint;
 }
 
+Footprint dpas_footprint(const DeviceInfo& device, const Inst& inst) {
+  const auto matrix = [&](Operand operand, unsigned source) {
+    operand.type = Type::ub;
+    return run_of(device, operand, dpas_operand_bytes(inst, source) - 1);
+  };
+  Footprint footprint;
+  for (unsigned i = 0; i < 3; ++i) footprint.reads[i] = matrix(inst.src[i], i);
+  footprint.writes[0] = matrix(inst.dst, 3);
+  return footprint;
+}
+
 Footprint footprint_of(const DeviceInfo& device, const Inst& inst) {
+  if (is_dpas(inst.opcode)) return dpas_footprint(device, inst);
   if (is_send(inst.opcode)) return send_footprint(inst);
   Footprint footprint;
   const unsigned last = inst.exec_size - 1;

@@ -13,17 +13,17 @@ using isaspec::kInvalid;
 // The code of a distance alone, less the distance, by Pipe.
 constexpr std::array<uint32_t, 6> pipe_codes(Encoding encoding) {
   if (encoding == Encoding::xehp) return {0, 0x10, 0x18, 0x50, kInvalid, 0x08};
-  if (encoding == Encoding::xe2) return {0, 0x10, 0x18, 0x20, 0x28, 0x08};
+  if (encoding >= Encoding::xehpc) return {0, 0x10, 0x18, 0x20, 0x28, 0x08};
   return {0, 0, 0, 0, 0, 0};
 }
 
 // The code of a token alone, less its number, by SbidMode.
 constexpr std::array<uint32_t, 4> token_codes(Encoding encoding) {
-  if (encoding == Encoding::xe2) return {kInvalid, 0xc0, 0x80, 0xa0};
+  if (encoding >= Encoding::xehpc) return {kInvalid, 0xc0, 0x80, 0xa0};
   return {kInvalid, 0x40, 0x20, 0x30};
 }
 
-constexpr unsigned token_bits(Encoding encoding) { return encoding == Encoding::xe2 ? 5 : 4; }
+constexpr unsigned token_bits(Encoding encoding) { return encoding >= Encoding::xehpc ? 5 : 4; }
 
 struct Combination {
   Pipe pipe;
@@ -32,15 +32,17 @@ struct Combination {
 
 // What the bits above a distance with a token mean; `selector` is 1, or on Xe2 up to 3.
 Combination combination(Encoding encoding, Opcode opcode, unsigned selector) {
-  if (encoding != Encoding::xe2) {
+  if (encoding < Encoding::xehpc) {
     if (is_send(opcode)) {
       return {encoding == Encoding::xehp ? Pipe::all : Pipe::none, SbidMode::set};
     }
-    return {Pipe::none, opcode == Opcode::math ? SbidMode::set : SbidMode::dst};
+    return {Pipe::none, opcode == Opcode::math || is_dpas(opcode) ? SbidMode::set : SbidMode::dst};
   }
   constexpr Pipe kSendPipes[] = {Pipe::all, Pipe::float_, Pipe::int_};
   constexpr Combination kOthers[] = {
       {Pipe::none, SbidMode::dst}, {Pipe::none, SbidMode::src}, {Pipe::all, SbidMode::dst}};
+  constexpr SbidMode kDpasModes[] = {SbidMode::set, SbidMode::src, SbidMode::dst};
+  if (is_dpas(opcode)) return {Pipe::none, kDpasModes[selector - 1]};
   if (is_send(opcode)) return {kSendPipes[selector - 1], SbidMode::set};
   return kOthers[selector - 1];
 }
@@ -62,7 +64,7 @@ uint32_t eu::swsb_code(Encoding encoding, Opcode opcode, Swsb swsb) {
   }
   if (swsb.distance == 0) return token_codes(encoding)[static_cast<int>(swsb.mode)] | swsb.sbid;
 
-  for (unsigned selector = 1; selector <= (encoding == Encoding::xe2 ? 3 : 1); ++selector) {
+  for (unsigned selector = 1; selector <= (encoding >= Encoding::xehpc ? 3 : 1); ++selector) {
     const Combination meaning = combination(encoding, opcode, selector);
     if (meaning.mode == swsb.mode && (meaning.pipe == swsb.pipe || encoding == Encoding::gfx12)) {
       return (selector << 3 | swsb.distance) << bits | swsb.sbid;
@@ -92,7 +94,7 @@ bool eu::set_swsb(Encoding encoding, Inst& inst, uint64_t code) {
 }
 
 bool is_out_of_order(const DeviceInfo& device, const Inst& inst) {
-  if (is_send(inst.opcode)) return true;
+  if (is_send(inst.opcode) || is_dpas(inst.opcode)) return true;
   if (inst.opcode == Opcode::math) return !device.has_in_order_math;
   return device.has_64bit_float_via_math_pipe &&
          (inst.dst.type == Type::df || any_source(inst, [](Type t) { return t == Type::df; }));
@@ -102,7 +104,8 @@ Pipe execution_pipe(const DeviceInfo& device, const Inst& inst) {
   if (inst.opcode == Opcode::sync || is_out_of_order(device, inst)) return Pipe::none;
   if (!device.has_alu_pipes) return Pipe::float_;
   if (inst.opcode == Opcode::math) return Pipe::math;
-  if (inst.opcode == Opcode::nop || is_jump(inst.opcode)) return Pipe::int_;
+  if (inst.opcode == Opcode::nop || inst.opcode == Opcode::ret || is_jump(inst.opcode))
+    return Pipe::int_;
   if (device.has_in_order_math ? inst.dst.type == Type::df
                                : is_long(inst.dst.type) || any_source(inst, is_long)) {
     return Pipe::long_;
@@ -112,7 +115,7 @@ Pipe execution_pipe(const DeviceInfo& device, const Inst& inst) {
 
 Pipe implied_pipe(const DeviceInfo& device, const Inst& inst) {
   if (!device.has_alu_pipes) return Pipe::float_;
-  if (is_send(inst.opcode)) return Pipe::all;
+  if (is_send(inst.opcode) || is_dpas(inst.opcode)) return Pipe::all;
   if (any_source(inst, is_long)) return Pipe::long_;
   return any_source(inst, [](Type t) { return !is_float(t); }) ? Pipe::int_ : Pipe::float_;
 }

@@ -9,9 +9,9 @@
 // instruction writes, and before overwriting what it reads from another pipe or out of order.
 // Within a pipe, writes stay in order, and accumulators need no wait. Flags never need one.
 //
-// Out-of-order instructions (sends; math before Xe2) set a token, first waiting for its last
-// holder. `$n.src` waits until the sources have been read, `$n.dst` until the result is written
-// too. A send reads a0 when it issues. Only a send with EOT needs no token.
+// Out-of-order instructions (sends, dpas; math before XeHPC) set a token, first waiting for its
+// last holder. `$n.src` waits until the sources have been read, `$n.dst` until the result is
+// written too. A send reads a0 when it issues. Only a send with EOT needs no token.
 
 #include "intel/dev/device_info.h"
 #include "intel/isa/inst.h"
@@ -32,8 +32,9 @@ constexpr unsigned pipe_depth(Pipe pipe) { return pipe == Pipe::long_ ? 14 : 10;
 // A distance alone, or a token alone, always fits. Together they fit as follows, where "own" is
 // Pipe::none; the rest goes on a `sync.nop` before the instruction.
 //   Gfx12:   own + set (out of order), own + dst (in order)
-//   Gfx12.5: all + set (send), own + set (math), own + dst (in order)
-//   Xe2:     all, float or int + set (send); own + dst, own + src, all + dst (others)
+//   Gfx12.5: all + set (send), own + set (math, dpas), own + dst (in order)
+//   XeHPC and Xe2: own + any token (dpas);
+//            all, float or int + set (send); own + dst, own + src, all + dst (others)
 bool can_encode(const DeviceInfo& device, Opcode opcode, Swsb swsb);
 
 }  // namespace caprock::intel

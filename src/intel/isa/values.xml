@@ -42,8 +42,11 @@
     <value name="mul" code="0x41"/>
     <value name="mac" code="0x48"/>
     <value name="mach" code="0x49"/>
-    <value name="macl" xe2="0x53"/>
+    <value name="macl" xehpc="0x53"/>
     <value name="mad" code="0x5b" form="Form::ternary"/>
+    <value name="madm" xehpc="0x5d" form="Form::ternary"/>
+    <value name="dpas" xehp="0x59" form="Form::ternary"/>
+    <value name="dpasw" code="0x5a" gens="xehp" form="Form::ternary"/>
     <value name="lrp" code="0x5c" gfx12="-" form="Form::ternary"/>
     <value name="dp4a" gfx12="0x58" form="Form::ternary"/>
     <value name="line" code="0x59" gfx12="-"/>
@@ -64,6 +67,8 @@
     <value name="cont" code="0x29" form="Form::jump_uip"/>
     <value name="halt" code="0x2a" form="Form::jump_uip"/>
     <value name="goto_" code="0x2e" form="Form::jump_uip"/>
+    <value name="call" gfx12="0x2c" form="Form::jump"/>
+    <value name="ret" gfx12="0x2d" form="Form::unary"/>
     <value name="join" code="0x2f" form="Form::jump"/>
 
     <value name="send" code="0x31" form="Form::send"/>
@@ -113,6 +118,19 @@
     <value name="hf" code="4" gens="gfx9"/>
   </enum>
 
+  <!-- The float bit, the rest of the type, then two bits that halve or quarter a byte. -->
+  <enum name="Precision" type="Precision">
+    <value name="u8" display="ub" xehp="0"/>
+    <value name="u4" xehp="1"/>
+    <value name="u2" xehp="2"/>
+    <value name="s8" display="b" xehp="16"/>
+    <value name="s4" xehp="17"/>
+    <value name="s2" xehp="18"/>
+    <value name="hf" xehp="36"/>
+    <value name="bf" xehp="52"/>
+    <value name="tf32" xehpc="56"/>
+  </enum>
+
   <enum name="File" type="RegFile">
     <value name="arf" code="0"/>
     <value name="grf" code="1"/>
@@ -135,6 +153,12 @@
     <value name="32" code="5"/>
   </enum>
 
+  <enum name="SystolicDepth" type="uint8_t">
+    <value name="2" code="1"/>
+    <value name="4" code="2"/>
+    <value name="8" code="3"/>
+  </enum>
+
   <enum name="Stride" type="uint8_t">
     <value name="0" code="0"/>
     <value name="1" code="1"/>
@@ -143,7 +167,7 @@
     <value name="8" code="4"/>
     <value name="16" code="5"/>
     <value name="32" code="6"/>
-    <value name="255" display="VxH" code="15" xe2="7"/>
+    <value name="255" display="VxH" code="15" xehpc="7"/>
   </enum>
 
   <enum name="TernaryStride" type="uint8_t">
@@ -156,20 +180,20 @@
   <enum name="Predicate" type="Predicate">
     <value name="none" display="" code="0"/>
     <value name="normal" display="" code="1"/>
-    <value name="anyv" code="2" xe2="-"/>
-    <value name="allv" code="3" xe2="-"/>
-    <value name="any2h" code="4" xe2="-"/>
-    <value name="all2h" code="5" xe2="-"/>
-    <value name="any4h" code="6" xe2="-"/>
-    <value name="all4h" code="7" xe2="-"/>
-    <value name="any8h" code="8" xe2="-"/>
-    <value name="all8h" code="9" xe2="-"/>
-    <value name="any16h" code="10" xe2="-"/>
-    <value name="all16h" code="11" xe2="-"/>
-    <value name="any32h" code="12" xe2="-"/>
-    <value name="all32h" code="13" xe2="-"/>
-    <value name="any" xe2="2"/>
-    <value name="all" xe2="3"/>
+    <value name="anyv" code="2" xehpc="-"/>
+    <value name="allv" code="3" xehpc="-"/>
+    <value name="any2h" code="4" xehpc="-"/>
+    <value name="all2h" code="5" xehpc="-"/>
+    <value name="any4h" code="6" xehpc="-"/>
+    <value name="all4h" code="7" xehpc="-"/>
+    <value name="any8h" code="8" xehpc="-"/>
+    <value name="all8h" code="9" xehpc="-"/>
+    <value name="any16h" code="10" xehpc="-"/>
+    <value name="all16h" code="11" xehpc="-"/>
+    <value name="any32h" code="12" xehpc="-"/>
+    <value name="all32h" code="13" xehpc="-"/>
+    <value name="any" xehpc="2"/>
+    <value name="all" xehpc="3"/>
   </enum>
 
   <enum name="CondMod" type="CondMod">
@@ -199,6 +223,8 @@
     <value name="rsq" display="rsqt" code="5"/>
     <value name="sin" code="6"/>
     <value name="cos" code="7"/>
+    <value name="rsqtm" xehpc="15"/>
+    <value name="invm" xehpc="14"/>
     <value name="fdiv" code="9" gfx12="-"/>
     <value name="pow" code="10" gfx12="-"/>
     <value name="int_div_both" display="idiv" code="11" xehp="-"/>

@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PLATFORMS = {"skl": "9", "tgl": "12p1", "dg2": "12p71", "lnl": "2"}
+PLATFORMS = {"skl": "9", "tgl": "12p1", "dg2": "12p71", "pvc": "12p72", "lnl": "2"}
 # Mesa pads with these, and iga64 cannot read them.
 COMPACT_NOPS = (bytes.fromhex("6000002000000000"), bytes.fromhex("7e00002000000000"))
 SKIP = 77
