@@ -1,6 +1,7 @@
 #include "compiler/nir/pipeline.h"
 
 #include "compiler/nir/analysis/divergence.h"
+#include "compiler/nir/lower/lower.h"
 #include "compiler/nir/named_passes.h"
 #include "compiler/nir/opt/opt.h"
 
@@ -10,28 +11,62 @@ namespace {
 // Passes feed each other, but real shaders settle in two or three rounds.
 constexpr unsigned kMaxRounds = 8;
 
+constexpr Steps kFirstWalk = Steps::all_main;
+constexpr Steps kLaterWalk = kFirstWalk | Steps::use_counts;
+constexpr Steps kLoweringWalk = kLaterWalk | Steps::lower;
+constexpr Steps kLateWalk = kLoweringWalk | Steps::late;
+
 class Pipeline {
  public:
   Pipeline(PassRunner& runner, const CompilerOptions& options)
-      : runner_(runner), settings_{options, runner.context().options.exact} {}
+      : runner_(runner),
+        options_(options),
+        settings_{options, runner.context().options.exact,
+                  runner.context().key.robust_buffer_access} {}
 
   void run() {
-    simplify_and_clean(Steps::all_main);
-    optimize_control_flow();
-    simplify_and_clean(Steps::all_main | Steps::use_counts | Steps::lower);
+    lower_early(runner_, options_);
+    if (has_loops() || has_temporary_variables(runner_.shader())) optimize_loops_and_arrays();
+    lower_late(runner_, options_);
+
+    simplify_and_clean(kFirstWalk);
+    optimize_branches();
+    optimize_memory();
+    simplify_and_clean(kLoweringWalk);
+
     pass("nir_opt_fuse_ffma", fuse_multiply_adds, settings_);
-    simplify_and_clean(Steps::all_main | Steps::use_counts | Steps::lower | Steps::late,
-                       "nir_opt_algebraic_late");
+    simplify_and_clean(kLateWalk, "nir_opt_algebraic_late");
+    if (has_loops()) pass("nir_opt_licm", hoist_loop_invariants);
+    pass("nir_opt_sink", sink_instructions);
     analyze_divergence(function());
   }
 
  private:
-  Function& function() const { return *runner_.shader().entry; }
-  bool has_control_flow() const { return !function().body.is_single_block(); }
+  // While arrays are still variables, and their sizes tell about loops.
+  void optimize_loops_and_arrays() {
+    simplify_and_clean(kFirstWalk);
+    for (unsigned round = 0; round < kMaxRounds; ++round) {
+      optimize_branches();
+      if (!runner_.run("nir_lower_vars_to_ssa", lower_vars_to_ssa)) break;
+      simplify_and_clean(kFirstWalk);
+    }
+    if (has_temporary_variables(runner_.shader()))
+      pass("nir_opt_large_constants", move_arrays_to_constant_data);
+  }
 
-  template <class Pass, class... Args>
-  bool pass(std::string_view name, Pass function_pass, const Args&... args) {
-    return runner_.run(name, [&](Shader& shader) { return function_pass(*shader.entry, args...); });
+  void optimize_branches() {
+    for (unsigned round = 0; round < kMaxRounds && !function().body.is_single_block(); ++round) {
+      bool progress = pass("nir_opt_peephole_select", flatten_ifs, settings_);
+      progress |= pass("nir_opt_if", simplify_branches);
+      if (!progress) break;
+      simplify_and_clean(kLaterWalk);
+    }
+  }
+
+  void optimize_memory() {
+    if (pass("nir_opt_forward_memory", forward_memory, settings_)) simplify_and_clean(kLaterWalk);
+    pass("nir_opt_shrink_vectors", shrink_loads);
+    pass("nir_opt_load_store_vectorize", vectorize_memory, settings_);
   }
 
   void simplify_and_clean(Steps steps, std::string_view name = "nir_simplify") {
@@ -39,16 +74,21 @@ class Pipeline {
     pass("nir_opt_dce", eliminate_dead_code);
   }
 
-  void optimize_control_flow() {
-    for (unsigned round = 0; round < kMaxRounds && has_control_flow(); ++round) {
-      bool progress = pass("nir_opt_peephole_select", flatten_ifs, settings_);
-      progress |= pass("nir_opt_if", simplify_branches);
-      if (!progress) break;
-      simplify_and_clean(Steps::all_main | Steps::use_counts);
-    }
+  template <class Pass, class... Args>
+  bool pass(std::string_view name, Pass function_pass, const Args&... args) {
+    return runner_.run(name, [&](Shader& shader) { return function_pass(*shader.entry, args...); });
+  }
+
+  Function& function() const { return *runner_.shader().entry; }
+
+  bool has_loops() const {
+    for (const Block& block : function().blocks())
+      if (block.next && block.next->cf_kind == CfKind::loop) return true;
+    return false;
   }
 
   PassRunner& runner_;
+  const CompilerOptions& options_;
   OptSettings settings_;
 };
 
