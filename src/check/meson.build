@@ -12,3 +12,13 @@ libcheck = static_library('caprock_check',
   cpp_pch: src_pch,
   dependencies: [interp_dep, targets_dep])
 check_dep = declare_dependency(link_with: libcheck, dependencies: [interp_dep, targets_dep])
+
+if with_tests
+  foreach name : ['check', 'cases']
+    test(name, executable(name + '_test', 'tests' / name + '_test.cpp',
+      cpp_pch: test_pch,
+      override_options: test_options,
+      dependencies: [check_dep, gtest_dep]),
+      protocol: 'gtest', env: test_env, suite: 'unit', timeout: 300)
+  endforeach
+endif

@@ -24,3 +24,14 @@ libinterp = static_library('caprock_interp',
   cpp_pch: src_pch,
   dependencies: [nir_dep, sim_dep])
 interp_dep = declare_dependency(link_with: libinterp, dependencies: [nir_dep, sim_dep])
+
+if with_tests
+  test('nir_interp', executable('interp_test',
+    files(
+      'tests/interpreter_test.cpp',
+      'tests/range_test.cpp',
+    ),
+    cpp_pch: test_pch,
+    override_options: test_options,
+    dependencies: [interp_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
+endif
