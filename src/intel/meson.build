@@ -1,2 +1,3 @@
 subdir('dev')
 subdir('isa')
+subdir('sim')

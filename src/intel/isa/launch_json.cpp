@@ -98,6 +98,7 @@ void members(Program& program, LaunchState& state, auto&& visit) {
   visit("samplers", state.samplers);
   visit("relocations", state.relocations);
   visit("set_layout", state.set_layout);
+  if (program.stage != Stage::compute) visit("output_components", state.output_components);
   if (program.stage == Stage::vertex) visit("vertex", state.vertex);
   if (program.stage == Stage::fragment) visit("fragment", state.fragment);
   if (program.stage == Stage::compute) visit("compute", state.compute);
@@ -110,8 +111,17 @@ std::string_view name_at(Stage, unsigned i) {
 }
 
 std::string_view name_at(DescriptorType, unsigned i) {
-  if (i > static_cast<unsigned>(DescriptorType::input_attachment)) return "";
-  return descriptor_type_name(static_cast<DescriptorType>(i));
+  constexpr std::string_view kNames[] = {"sampler",
+                                         "combined_image_sampler",
+                                         "sampled_image",
+                                         "storage_image",
+                                         "uniform_texel_buffer",
+                                         "storage_texel_buffer",
+                                         "uniform_buffer",
+                                         "storage_buffer",
+                                         "input_attachment",
+                                         ""};
+  return kNames[i];
 }
 
 std::string_view name_at(SurfaceKind, unsigned i) {

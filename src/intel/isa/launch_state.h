@@ -76,6 +76,13 @@ constexpr SlotMap empty_slot_map() {
   return map;
 }
 
+// The component of the URB header that holds a varying; 0 for those with slots of their own.
+constexpr unsigned header_component(unsigned varying) {
+  if (varying == kVaryingLayer) return 1;
+  if (varying == kVaryingViewport) return 2;
+  return varying == kVaryingPointSize ? 3 : 0;
+}
+
 // Each attribute takes four registers, x to w, in order of location. Then come, where used,
 // (first vertex, base instance, vertex id from zero, instance id from zero) and
 // (draw id, is indexed draw).
@@ -150,6 +157,9 @@ struct LaunchState : caprock::LaunchState {
   std::vector<DescriptorId> samplers;
   std::vector<Relocation> relocations;
   std::vector<SetBinding> set_layout;
+  // For each varying slot or fragment result, the components that the shader gives a value. The
+  // others may be sent unwritten; these are results, for the simulator's strict mode.
+  std::array<uint8_t, kMaxVaryingSlots> output_components{};
   VertexState vertex;
   FragmentState fragment;
   ComputeState compute;

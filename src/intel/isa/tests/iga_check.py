@@ -17,6 +17,8 @@ from pathlib import Path
 PLATFORMS = {"skl": "9", "tgl": "12p1", "dg2": "12p71", "pvc": "12p72", "lnl": "2"}
 # Mesa pads with these, and iga64 cannot read them.
 COMPACT_NOPS = (bytes.fromhex("6000002000000000"), bytes.fromhex("7e00002000000000"))
+# iga64 reads Xe2's last send with a distance and no token, but assembles it only with one.
+SPARE_TOKEN = ",$31"
 SKIP = 77
 
 
@@ -54,12 +56,15 @@ def check(path, target, disassembler, same_bytes=False):
     with tempfile.TemporaryDirectory() as folder:
         ours, text, theirs = (Path(folder, name) for name in ("ours.bin", "ours.asm", "theirs.bin"))
         ours.write_bytes(code)
-        text.write_text("\n".join(listing) + "\n")
+        source = "\n".join(listing) + "\n"
+        if target == "lnl":
+            source = re.sub(r"(EOT,\w@\d)}", rf"\1{SPARE_TOKEN}}}", source)
+        text.write_text(source)
         run(*iga, "-a", "-Wregions", text, "-o", theirs)
         found, meant = (instructions(run(*iga, "-d", "-Xprint-hex-floats", "-Xprint-pc", binary))
                         for binary in (ours, theirs))
         for got, wanted in zip([*found, "nothing"], [*meant, "nothing"]):
-            if got != wanted:
+            if got != wanted.replace(SPARE_TOKEN, ""):
                 raise ValueError(f"iga64 reads `{got}` where we meant `{wanted}`")
         if same_bytes and theirs.read_bytes() != code:
             offset = len(os.path.commonprefix([theirs.read_bytes(), code]))

@@ -1,0 +1,82 @@
+#include "intel/sim/surfaces.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/fault.h"
+
+namespace caprock::intel {
+
+using sim::FaultKind;
+
+Surfaces::Surfaces(const Kernel& kernel, const sim::Resources& bound, const sim::Dispatch& dispatch)
+    : resources(bound), kernel_(kernel) {
+  resources.read_push_constants(0, push_block_.data(), kPushApplicationBytes);
+  std::memcpy(&push_block_[kPushBaseWorkgroup], dispatch.base_group.data(), 12);
+  std::memcpy(&push_block_[kPushWorkgroupCount], dispatch.groups.data(), 12);
+
+  // As uniform buffers, these two are never written.
+  const std::vector<uint8_t>& constants = kernel.program.constant_data;
+  push_block_surface_.type = constant_data_surface_.type = DescriptorType::uniform_buffer;
+  push_block_surface_.buffer.bytes = push_block_;
+  constant_data_surface_.buffer.bytes = {const_cast<uint8_t*>(constants.data()), constants.size()};
+
+  for (const Surface& surface : kernel.launch.binding_table) table_.push_back(resolve(surface));
+  for (const PushRange& range : kernel.launch.push_ranges) push(range);
+}
+
+const sim::Descriptor* Surfaces::resolve(const Surface& surface) const {
+  switch (surface.kind) {
+    case SurfaceKind::descriptor: return resources.find(surface.descriptor);
+    case SurfaceKind::constant_data: return &constant_data_surface_;
+    case SurfaceKind::push_constants: return &push_block_surface_;
+    default: return nullptr;
+  }
+}
+
+void Surfaces::push(const PushRange& range) {
+  const size_t start = pushed_.size();
+  pushed_.resize(start + range.length_bytes);
+  const sim::Descriptor* source = range.source.kind == SurfaceKind::descriptor
+                                      ? &resources.at(range.source.descriptor)
+                                      : resolve(range.source);
+  if (!source || range.start_bytes >= source->buffer.bytes.size()) return;
+  const std::span<const uint8_t> bytes = source->buffer.bytes.subspan(range.start_bytes);
+  std::copy_n(bytes.begin(), std::min<size_t>(bytes.size(), range.length_bytes),
+              pushed_.begin() + start);
+  if (source == &push_block_surface_ && range.start_bytes <= kPushSubgroupId &&
+      range.start_bytes + range.length_bytes >= kPushSubgroupId + 4) {
+    subgroup_id_offsets_.push_back(start + kPushSubgroupId - range.start_bytes);
+  }
+}
+
+const Surface& Surfaces::entry(unsigned index) const {
+  if (index >= table_.size()) {
+    sim::fault(FaultKind::unmapped, "the binding table has no entry {}", index);
+  }
+  return kernel_.launch.binding_table[index];
+}
+
+const sim::Descriptor* Surfaces::descriptor(unsigned index) const {
+  const Surface& surface = entry(index);
+  if (table_[index] || surface.kind == SurfaceKind::null) return table_[index];
+  if (surface.kind == SurfaceKind::descriptor) return &resources.at(surface.descriptor);
+  if (surface.kind == SurfaceKind::descriptor_set) {
+    fail_unsupported("a program that reads Mesa's descriptor memory");
+  }
+  sim::fault(FaultKind::unmapped, "binding table entry {} is a render target", index);
+}
+
+const sim::Sampler& Surfaces::sampler(unsigned index) const {
+  if (index >= kernel_.launch.samplers.size()) {
+    sim::fault(FaultKind::unmapped, "the sampler table has no entry {}", index);
+  }
+  return resources.at(kernel_.launch.samplers[index]).sampler;
+}
+
+bool is_buffer(const sim::Descriptor& descriptor) {
+  return descriptor.type == DescriptorType::uniform_buffer ||
+         descriptor.type == DescriptorType::storage_buffer;
+}
+
+}  // namespace caprock::intel
