@@ -103,7 +103,7 @@ def packed_dot(width: int, extend_a: Extend, extend_b: Extend, saturate: bool,
                a: Term, b: Term, c: Term) -> Term:
     total = extend_a(c, 64)
     for x, y in zip(fields(a, width), fields(b, width)):
-        total = total + extend_a(x, 64) * extend_b(y, 64)
+        total = total + extend_a(extend_a(x, 32) * extend_b(y, 32), 64)
     low = zext(total, 32)
     if not saturate:
         return low

@@ -5,7 +5,7 @@ import itertools
 import random
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -21,7 +21,11 @@ MODES = (FloatMode("default"), FloatMode("flush to zero", flushes=True),
          FloatMode("round toward zero", rounding="toward_zero"))
 
 # Z3 counts its own steps, so the outcome does not depend on the machine.
-DEFAULT_EFFORT = 3_000_000
+DEFAULT_EFFORT = 10_000_000
+
+# The first operand of these opcodes that counts bits.
+COUNTS_FROM = {"ishl": 1, "ishr": 1, "ushr": 1, "ubitfield_extract": 1, "ibitfield_extract": 1,
+               "bitfield_insert": 2}
 
 
 class Outcome(Enum):
@@ -51,6 +55,29 @@ def is_float_rule(rule: Rule) -> bool:
 def float_order(a: Bits) -> Bits:
     """A signed integer that sorts as the float does, with -0 below +0."""
     return z3.If(a < 0, a ^ (1 << a.size() - 1) - 1, a)
+
+
+def solve(formula: Any, effort: int) -> tuple[Any, Any]:
+    solver = z3.Solver()
+    solver.set("rlimit", effort)
+    solver.add(z3.simplify(formula))
+    answer = solver.check()
+    return answer, solver.model() if answer == z3.sat else None
+
+
+def with_opaque_products(formula: Any) -> Any:
+    """What holds for any function in place of multiplication holds for multiplication."""
+    known: dict[int, Any] = {}
+
+    def visit(term: Any) -> Any:
+        if term.get_id() not in known:
+            args, function = [visit(child) for child in term.children()], term.decl()
+            if function.kind() == z3.Z3_OP_BMUL:
+                function = z3.Function(f"product{term.size()}", *[term.sort()] * 3)
+            known[term.get_id()] = function(*args) if args else term
+        return known[term.get_id()]
+
+    return visit(formula)
 
 
 class Claim:
@@ -108,17 +135,39 @@ class Claim:
         return z3.And(*conditions, *self.assumptions, z3.Not(was_undefined),
                       z3.Or(is_undefined, z3.Not(same)))
 
+    def cases(self) -> Iterator[list[tuple[Bits, Bits]]]:
+        """Substitutions that cover all values, and make booleans and shift counts constant."""
+        choices: dict[str, list[tuple[Bits, Bits]]] = {}
+        for node in self.rule.nodes():
+            counts = node.args[COUNTS_FROM[node.name]:] if node.name in COUNTS_FROM else []
+            for arg in node.args:
+                if arg.kind not in ("variable", "constant"):
+                    continue
+                value = self.value(arg)[0]
+                if self.width(arg) == 1:
+                    choices[arg.name] = [(value, z3.BitVecVal(i, 1)) for i in range(2)]
+                elif any(arg is count for count in counts):
+                    low = (self.width(node) - 1).bit_length()
+                    choices[arg.name] = [
+                        (value, z3.Concat(z3.Extract(31, low, value), z3.BitVecVal(i, low)))
+                        for i in range(1 << low)]
+        return map(list, itertools.product(*choices.values())) if choices else iter(())
+
     def decide(self, effort: int) -> Verdict:
-        solver = z3.Solver()
-        solver.set("rlimit", effort)
-        solver.add(z3.simplify(self.refutation()))
-        answer = solver.check()
+        formula = self.refutation()
+        answer, model = solve(formula, effort // 10)
+        if answer == z3.unknown and solve(with_opaque_products(formula), effort // 10)[0] == z3.unsat:
+            answer = z3.unsat
+        if answer == z3.unknown:
+            for case in list(self.cases()) or [[]]:
+                answer, model = solve(z3.substitute(formula, *case), effort)
+                if answer != z3.unsat:
+                    break
         if answer == z3.unsat:
             return Verdict(Outcome.PROVED)
         where = f"widths {list(self.widths.values())}, {self.mode.name}"
         if answer == z3.unknown:
             return Verdict(Outcome.UNDECIDED, where)
-        model = solver.model()
         values = [f"{d} = {model[d].as_long():#x}" for d in model if z3.is_bv_value(model[d])]
         return Verdict(Outcome.WRONG, f"{where}: {', '.join(sorted(values))}")
 

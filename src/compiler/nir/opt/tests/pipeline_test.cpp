@@ -1,5 +1,6 @@
 #include "compiler/nir/pipeline.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <random>
@@ -10,7 +11,7 @@
 #include "compiler/nir/interp/interpreter.h"
 #include "compiler/nir/opt/tests/edge_values.h"
 #include "compiler/nir/opt/tests/random_shader.h"
-#include "compiler/nir/text/print.h"
+#include "compiler/nir/tests/fixture.h"
 
 namespace caprock::nir {
 namespace {
@@ -23,7 +24,8 @@ std::vector<uint32_t> run(const Shader& shader, uint64_t seed) {
   sim::Memory memory;
   sim::Resources resources;
   resources.memory = &memory;
-  resources.bind({.buffer = memory.map({reinterpret_cast<uint8_t*>(words.data()), words.size() * 4})});
+  resources.bind(
+      {.buffer = memory.map({reinterpret_cast<uint8_t*>(words.data()), words.size() * 4})});
   Interpreter(shader).run_compute({}, resources, {});
   for (size_t i = 0; i < words.size(); ++i)
     if (i % kRandomLaneWords >= kRandomFirstFloatWord && std::isnan(std::bit_cast<float>(words[i])))
@@ -41,7 +43,8 @@ void expect_only_target_opcodes(const Shader& shader, const CompilerOptions& opt
   for (const Block& block : shader.entry->blocks()) {
     for (const Instr& instr : block.instrs) {
       const auto* alu = instr.as<Alu>();
-      if (alu && (!options.alu_ops.has(alu->op, 32) || (alu->num_components > 1 && !is_vec(alu->op))))
+      if (alu &&
+          (!options.alu_ops.has(alu->op, 32) || (alu->num_components > 1 && !is_vec(alu->op))))
         ADD_FAILURE() << alu->info().name << " is left";
     }
   }
@@ -59,9 +62,13 @@ void check_seeds(uint64_t first, uint64_t count) {
     std::string before;
     context.after_nir_pass = [&](std::string_view pass, Shader& changed) {
       if (testing::Test::HasFailure()) return;
-      if (run(changed, seed) != expected)
-        ADD_FAILURE() << pass << " changed the result\n" << before << '\n' << print_shader(changed);
-      before = print_shader(changed);
+      const std::vector<uint32_t> actual = run(changed, seed);
+      const auto [wanted, found] = std::ranges::mismatch(expected, actual);
+      if (wanted != expected.end())
+        ADD_FAILURE() << fmt::format("{} changed word {} from {:#x} to {:#x}\n{}\n{}", pass,
+                                     (wanted - expected.begin()) % kRandomLaneWords, *wanted,
+                                     *found, before, test::canonical_text(changed));
+      before = test::canonical_text(changed);
     };
     PassRunner runner(*shader, context);
     lower_and_optimize(runner, options);

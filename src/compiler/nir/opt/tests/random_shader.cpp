@@ -41,7 +41,7 @@ class Generator {
           shader.entry);
       b_.store_var(variables_[i], input);
     }
-    statements(30, 0);
+    statements(1 + below(32), 0);
     for (unsigned i = 0; i < kVariables; ++i) {
       Def* value = b_.load_var(variables_[i]);
       if (i % 3 == kBool) value = b_.b2i32(value);
@@ -86,6 +86,10 @@ class Generator {
     if (node.kind != RuleNodeKind::op) return wanted;
     const auto op = static_cast<Op>(node.what);
     if (op != Op::bcsel) return op_info(op).output_type.base == BaseType::float_ ? kFloat : kInt;
+    const RuleNode& test = kRuleNodes[node.args[0]];
+    if (test.kind == RuleNodeKind::op &&
+        op_info(static_cast<Op>(test.what)).input_types[0].base == BaseType::float_)
+      return kFloat;
     return std::max(kind_of(kRuleNodes[node.args[1]], wanted),
                     kind_of(kRuleNodes[node.args[2]], wanted));
   }
