@@ -29,6 +29,15 @@ struct CompilerOptions {
   // Bytes that neighbouring loads or stores of buffers and shared memory are merged up to.
   uint32_t max_vector_access_bytes = 16;
 
+  // A load or store of several words has a size that is a power of two, and is aligned to it.
+  bool align_vector_accesses = false;
+
+  // Subgroups; lower/subgroups.cpp lists what every target has.
+  uint32_t subgroup_size = 0;  // 0 if the back end chooses it.
+  bool has_relative_shuffles = false;
+  bool has_quad_operations = false;
+  bool has_subgroup_scans = true;  // reduce, inclusive_scan and exclusive_scan of 32 bits.
+
   // Textures. Projectors and implicit levels outside fragment shaders are always lowered.
   bool lower_txd_cube = true;          // To txl.
   bool lower_txd_shadow = false;       // To txl.

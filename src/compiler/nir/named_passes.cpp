@@ -3,6 +3,7 @@
 #include <string>
 
 #include "compiler/nir/analysis/divergence.h"
+#include "compiler/nir/lower/lower.h"
 #include "util/debug_flags.h"
 #include "util/diagnostic.h"
 
@@ -21,6 +22,22 @@ bool each_function(Shader& shader, const OptSettings& settings) {
   return progress;
 }
 
+template <auto kPass>
+bool whole_shader(Shader& shader, const OptSettings& settings) {
+  if constexpr (requires { kPass(shader); }) {
+    return kPass(shader);
+  } else if constexpr (requires { kPass(shader, nullptr); }) {
+    return kPass(shader, nullptr);
+  } else {
+    return kPass(shader, settings.options);
+  }
+}
+
+bool lower_indexed_arrays_quietly(Shader& shader, const OptSettings& settings) {
+  CompileContext context;
+  return lower_indexed_arrays(shader, settings.options, context);
+}
+
 bool annotate_divergence(Function& function) {
   analyze_divergence(function);
   return false;
@@ -29,6 +46,23 @@ bool annotate_divergence(Function& function) {
 constexpr Steps kRules = Steps::fold | Steps::algebraic | Steps::use_counts;
 
 constexpr NamedPass kPasses[] = {
+    {"nir_lower_variable_initializers", whole_shader<lower_variable_initializers>},
+    {"nir_inline_functions", whole_shader<inline_functions>},
+    {"nir_lower_returns", whole_shader<lower_returns>},
+    {"nir_lower_var_copies", whole_shader<lower_var_copies>},
+    {"nir_lower_io_to_temporaries", whole_shader<lower_io_to_temporaries>},
+    {"nir_lower_vars_to_ssa", whole_shader<lower_vars_to_ssa>},
+    {"nir_propagate_invariant", whole_shader<propagate_invariant>},
+    {"nir_lower_io", whole_shader<lower_io>},
+    {"nir_lower_resources", whole_shader<lower_resources>},
+    {"nir_lower_tex", whole_shader<lower_tex>},
+    {"nir_lower_system_values", whole_shader<lower_system_values>},
+    {"nir_lower_subgroups", whole_shader<lower_subgroups>},
+    {"nir_lower_access_sizes", whole_shader<lower_access_sizes>},
+    {"nir_lower_non_uniform_access", whole_shader<lower_non_uniform_access>},
+    {"nir_lower_int64", whole_shader<lower_int64>},
+    {"nir_lower_bit_size", whole_shader<lower_bit_size>},
+    {"nir_lower_indexed_arrays", lower_indexed_arrays_quietly},
     {"nir_simplify", each_function<simplify, Steps::all_main>},
     {"nir_lower_alu_to_scalar", each_function<simplify, Steps::none>},
     {"nir_lower_phis_to_scalar", each_function<simplify, Steps::none>},

@@ -33,6 +33,7 @@ class Pipeline {
     optimize_branches();
     optimize_memory();
     simplify_and_clean(kLoweringWalk);
+    if (lower_for_hardware(runner_, options_)) simplify_and_clean(kLoweringWalk);
 
     pass("nir_opt_fuse_ffma", fuse_multiply_adds, settings_);
     simplify_and_clean(kLateWalk, "nir_opt_algebraic_late");

@@ -18,6 +18,9 @@ inline constexpr uint64_t kMaxMemoryBytes = 1 << 24;  // Of shared, of scratch a
 void lower_early(PassRunner& runner, const CompilerOptions& options);
 // To no derefs. What it emits is vector ALU of any opcode, so optimise after it.
 void lower_late(PassRunner& runner, const CompilerOptions& options);
+// To the bit sizes, access sizes and descriptors of the target. Takes optimised code, after loads
+// and stores have been merged, and returns whether there is new code to simplify.
+bool lower_for_hardware(PassRunner& runner, const CompilerOptions& options);
 
 // Whether a variable remains that lower_vars_to_ssa may promote once more indices are constant.
 bool has_temporary_variables(const Shader& shader);
@@ -38,5 +41,12 @@ bool lower_io(Shader& shader);
 bool lower_resources(Shader& shader, const PipelineLayout* layout);
 bool lower_tex(Shader& shader, const CompilerOptions& options);
 bool lower_system_values(Shader& shader);
+bool lower_subgroups(Shader& shader, const CompilerOptions& options);
+
+// lower_for_hardware. The last two take scalar ALU of OpSet::baseline().
+bool lower_non_uniform_access(Shader& shader);
+bool lower_access_sizes(Shader& shader, const CompilerOptions& options);
+bool lower_int64(Shader& shader, const CompilerOptions& options);
+bool lower_bit_size(Shader& shader, const CompilerOptions& options);
 
 }  // namespace caprock::nir
