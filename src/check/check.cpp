@@ -12,23 +12,30 @@
 namespace caprock::check {
 namespace {
 
-using FindDifference = std::function<std::optional<std::string>(const Round&)>;
+using Compare = std::function<Comparison(const Round&)>;
 
-// Returns the round that differs, if one does.
-const Round* judge(const nir::Interpreter& reference, const Evidence& evidence,
-                   const FindDifference& find, Report& report) {
-  report.blocks += reference.block_count();
-  report.blocks_run += evidence.blocks_run.count();
-  if (report.verdict == Verdict::inconclusive) report.detail = evidence.doubt;
+// Adds to the report, and returns the round that differs, if one does.
+const Round* judge(const nir::Interpreter& reference, const Evidence& evidence, const Compare& run,
+                   Report& report) {
+  const Round* wrong = nullptr;
+  BitSet blocks_run(reference.block_count());
   for (const Round& round : evidence.rounds) {
-    const std::optional<std::string> difference = find(round);
+    const Comparison comparison = run(round);
+    if (!comparison.values && comparison.difference.empty()) continue;
     ++report.rounds;
-    report.values += round.reference.known_results;
-    report.verdict = difference ? Verdict::different : Verdict::same;
-    report.detail = difference.value_or("");
-    if (difference) return &round;
+    report.values += comparison.values;
+    blocks_run.merge(round.reference.blocks_run);
+    report.detail = comparison.difference;
+    report.verdict = comparison.difference.empty() ? Verdict::same : Verdict::different;
+    if (report.verdict == Verdict::same) continue;
+    wrong = &round;
+    break;
   }
-  return nullptr;
+  report.blocks += reference.block_count();
+  report.blocks_run += blocks_run.count();
+  if (report.verdict == Verdict::inconclusive)
+    report.detail = evidence.rounds.empty() ? evidence.doubt : "every run met undefined behaviour";
+  return wrong;
 }
 
 struct Compiled {
@@ -53,13 +60,14 @@ void find_wrong_pass(const nir::Shader& shader, const Target* target,
                      const CompileContext& original, unsigned subgroup_size, const Round& round,
                      Report& report) {
   CompileContext context = original;
+  auto callers_hook = original.after_nir_pass;
   uint32_t number = 0;
   context.after_nir_pass = [&](std::string_view pass, nir::Shader& changed) {
-    if (original.after_nir_pass) original.after_nir_pass(pass, changed);
+    if (callers_hook) callers_hook(pass, changed);
     ++number;
     if (!report.wrong_pass.empty()) return;
     try {
-      if (!find_difference(round, nir::Interpreter(changed, subgroup_size))) return;
+      if (compare(round, nir::Interpreter(changed, subgroup_size)).difference.empty()) return;
     } catch (const Error& error) {
       // A back end's own intrinsics have no meaning here.
       if (error.status == Status::unsupported) return;
@@ -96,8 +104,8 @@ Report check_compile(const nir::Shader& shader, const Target* target, const Comp
   const nir::Interpreter reference(shader, compiled.subgroup_size);
   const Evidence evidence = search_inputs(reference, interface, options);
   Report report;
-  const auto find = [&](const Round& round) { return find_difference(round, *compiled.executor); };
-  if (const Round* wrong = judge(reference, evidence, find, report))
+  const auto run = [&](const Round& round) { return compare(round, *compiled.executor); };
+  if (const Round* wrong = judge(reference, evidence, run, report))
     find_wrong_pass(shader, target, context, compiled.subgroup_size, *wrong, report);
   return report;
 }
@@ -111,13 +119,12 @@ Report check_against(const nir::Shader& shader, const nir::Shader& other, unsign
   Report report;
   for (unsigned side = 0; side < 2 && report.verdict != Verdict::different; ++side) {
     const nir::Interpreter& candidate = sides[side ^ 1];
-    const auto find = [&](const Round& round) -> std::optional<std::string> {
+    const auto run = [&](const Round& round) {
       const Observation own =
           observe(candidate, round.inputs, options.exact, sim::RunSettings{}.step_limit / 8);
-      if (!own.fault && !own.all_invocations_known) return std::nullopt;
-      return find_difference(round, candidate, &own);
+      return compare(round, candidate, &own);
     };
-    if (judge(sides[side], search_inputs(sides[side], interface, options), find, report) &&
+    if (judge(sides[side], search_inputs(sides[side], interface, options), run, report) &&
         side == 1)
       report.detail += " (with the other shader as the reference)";
   }
@@ -135,7 +142,7 @@ Report check_against(const nir::Shader& shader, const Target& target, const Prog
   Report report;
   judge(
       reference, search_inputs(reference, interface, options),
-      [&](const Round& round) { return find_difference(round, *executor); }, report);
+      [&](const Round& round) { return compare(round, *executor); }, report);
   return report;
 }
 

@@ -159,11 +159,13 @@ void vary_launch(Inputs& inputs, Random& random) {
   const auto& size = inputs.interface->workgroup_size;
   const uint32_t invocations = size[0] * size[1] * size[2];
   inputs.dispatch = {};
-  for (uint32_t doublings = invocations <= 16    ? 3
-                            : invocations <= 128 ? random.below(2)
-                                                 : random.one_in(4);
-       doublings > 0; --doublings)
-    inputs.dispatch.groups[random.pick({0, 0, 1, 2})] += 1;
+  // Workgroups that differ only along an axis that the shader ignores would race.
+  const bool along_x = !random.one_in(3);
+  for (uint64_t more = random.below(invocations <= 16    ? 4
+                                    : invocations <= 128 ? 2
+                                                         : 1 + random.one_in(3));
+       more > 0; --more)
+    ++inputs.dispatch.groups[along_x ? 0 : random.below(3)];
   inputs.instance_index = random.below(4);
   inputs.front_facing = !random.one_in(3);
   if (inputs.interface->stage != Stage::fragment) return;

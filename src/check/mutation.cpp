@@ -92,22 +92,19 @@ double steered_real(double input, double operand, double wanted, Random& random)
   return std::isfinite(guess) && std::abs(guess) < 1e6 ? guess : 0;
 }
 
-// The input is taken to reach the operand unchanged, shifted, divided, or as a field of bits.
-uint64_t steered_integer(uint64_t input, uint64_t operand, uint64_t wanted, unsigned bits,
-                         Random& random) {
-  const uint64_t goal = wanted + random.pick({0, 0, 0, 1, -1, 5});
+// The input is taken to reach the operand as a field of bits, unchanged, moved or divided.
+uint64_t steered_integer(uint64_t input, uint64_t operand, uint64_t wanted,
+                         nir::interp::BitField field, Random& random) {
+  const uint64_t goal = wanted + random.pick({0, 0, 0, 0, 1, -1, 5});
+  if (field.mask != ~0U && (input & field.mask) >> field.shift == operand)
+    return (input & ~uint64_t{field.mask}) |
+           ((goal == operand ? random.bits() | ~input : goal << field.shift) & field.mask);
   if (input == operand && !random.one_in(4)) return goal;
-  switch (random.below(5)) {
-    case 0: return input + (goal - operand);
-    case 1: return std::max<uint64_t>(goal, 1) << random.below(10);
-    case 2: return random.one_in(2) ? ~input : random.bits();
-    default: break;
+  switch (random.below(4)) {
+    case 0: return std::max<uint64_t>(goal, 1) << random.below(10);
+    case 1: return random.one_in(2) ? ~input : random.bits();
+    default: return input + (goal - operand);
   }
-  const uint64_t mask = low_bits(std::max<unsigned>(std::bit_width(operand | wanted), 1));
-  unsigned shift = random.below(bits);
-  for (unsigned tries = 0; tries < bits && (input >> shift & mask) != operand; ++tries)
-    shift = (shift + 1) % bits;
-  return (input & ~(mask << shift)) | ((wanted == operand ? ~wanted : wanted) & mask) << shift;
 }
 
 bool steer_comparison(Inputs& inputs, const Observation& seen, const Decision& decision,
@@ -118,7 +115,9 @@ bool steer_comparison(Inputs& inputs, const Observation& seen, const Decision& d
   if (knobs.empty()) return false;
   const uint64_t operand = decision.operands[side];
   const uint64_t wanted = decision.operands[side ^ 1];
-  const auto direct = std::ranges::find(knobs, operand, &Knob::get);
+  const nir::interp::BitField field = decision.fields[side];
+  const auto direct = std::ranges::find_if(
+      knobs, [&](const Knob& knob) { return (knob.get() & field.mask) >> field.shift == operand; });
   const Knob& knob =
       direct != knobs.end() && random.one_in(2) ? *direct : knobs[random.below(knobs.size())];
   const auto number = [&](uint64_t bits) {
@@ -132,14 +131,33 @@ bool steer_comparison(Inputs& inputs, const Observation& seen, const Decision& d
   else if (decision.is_float)
     knob.redraw(any_style(inputs, random), random);
   else
-    knob.set(steered_integer(knob.get(), operand, wanted, knob.field.bytes * 8, random), random);
+    knob.set(steered_integer(knob.get(), operand, wanted, field, random), random);
   return true;
+}
+
+// A branch may wait for several comparisons at once. They come shortly before it, and read no input
+// that it does not.
+bool steer_condition(Inputs& inputs, const Observation& seen, const Decision& branch,
+                     Random& random) {
+  constexpr unsigned kReach = 8;
+  bool changed = false;
+  const Decision* decision = &branch;
+  for (unsigned back = 0; back < kReach && decision != seen.decisions.data(); ++back) {
+    --decision;
+    const Origins origins = decision->origins[0] | decision->origins[1];
+    const bool feeds = !decision->is_branch && origins && !(origins & ~branch.origins[0]);
+    if (feeds && (decision->outcomes == branch.outcomes || random.one_in(3)))
+      changed |= steer_comparison(inputs, seen, *decision, random);
+  }
+  return changed;
 }
 
 }  // namespace
 
 void steer(Inputs& inputs, const Observation& seen, const Decision& decision, Random& random) {
-  if (!decision.is_branch && steer_comparison(inputs, seen, decision, random)) return;
+  if (decision.is_branch ? !random.one_in(4) && steer_condition(inputs, seen, decision, random)
+                         : steer_comparison(inputs, seen, decision, random))
+    return;
   const std::vector<Knob> knobs =
       knobs_behind(inputs, seen, decision.origins[0] | decision.origins[1], random);
   if (knobs.empty() || random.one_in(8)) vary_launch(inputs, random);
@@ -147,6 +165,14 @@ void steer(Inputs& inputs, const Observation& seen, const Decision& decision, Ra
   for (uint64_t changes = knobs.empty() ? 0 : random.between(1, std::min<int64_t>(knobs.size(), 6));
        changes > 0; --changes)
     knobs[random.below(knobs.size())].redraw(style, random);
+}
+
+void widen(Inputs& inputs, const Observation& seen, Random& random) {
+  const uint64_t share = random.pick<uint64_t>({1, 2, 3, 6});
+  for (const Knob& knob : knobs_behind(inputs, seen, seen.limiters, random))
+    if (knob.field.kind == FieldKind::integer && !knob.is_bulk_data() && knob.get() < 1024 &&
+        random.one_in(share))
+      knob.set((knob.get() << random.between(1, 4)) + random.below(2), random);
 }
 
 void repair(Inputs& inputs, const Observation& seen, Random& random) {

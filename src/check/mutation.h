@@ -9,6 +9,9 @@ namespace caprock::check {
 void steer(Inputs& inputs, const Observation& seen, const nir::interp::Decision& decision,
            Random& random);
 
+// Aims at putting more invocations to work, by raising sizes and strides.
+void widen(Inputs& inputs, const Observation& seen, Random& random);
+
 // Aims at getting rid of a fault, or of what left results unknown.
 void repair(Inputs& inputs, const Observation& seen, Random& random);
 

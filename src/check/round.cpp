@@ -59,38 +59,48 @@ const Result* result_at(const Observation& observation, Position position) {
   return found != observation.results.end() && found->position == position ? &*found : nullptr;
 }
 
-// `own` is what is known of the candidate's own error.
-std::optional<std::string> compare(const Result& expected, uint64_t actual, Uncertainty own) {
-  const Uncertainty known = expected.uncertainty;
-  if (actual == expected.bits || known.kind == Uncertainty::unknown ||
-      own.kind == Uncertainty::unknown)
-    return std::nullopt;
+// Empty if `actual`, whose own error is `own`, may be the expected value.
+std::string mismatch(const Result& expected, uint64_t actual, Uncertainty own) {
+  if (actual == expected.bits) return {};
   std::string allowed;
-  if (known.kind == Uncertainty::rounded || own.kind == Uncertainty::rounded) {
+  if (expected.uncertainty.kind == Uncertainty::rounded || own.kind == Uncertainty::rounded) {
     const Arithmetic math(expected.size * 8);
-    const Range range = math.range_of(expected.bits, known);
+    const Range range = math.range_of(expected.bits, expected.uncertainty);
     const Range other = math.range_of(actual, own);
-    if (other.low <= range.high && range.low <= other.high) return std::nullopt;
+    if (other.low <= range.high && range.low <= other.high) return {};
     if (!range.is_point()) allowed = fmt::format(" within [{:.9g}, {:.9g}]", range.low, range.high);
   }
   return fmt::format("expected {}{}, got {}", show(expected.bits, expected.size), allowed,
                      show(actual, expected.size));
 }
 
-std::optional<std::string> find_wrong_result(const Round& round, const Trial& trial,
-                                             const Observation* own_bounds) {
-  for (const Result& expected : round.reference.results) {
-    const Position at = expected.position;
-    const Result* own = own_bounds ? result_at(*own_bounds, at) : nullptr;
-    const uint64_t actual = read_field(trial.bytes(at.region), at.offset, expected.size);
-    if (const auto wrong = compare(
-            expected, actual, own && own->size == expected.size ? own->uncertainty : Uncertainty{}))
-      return fmt::format("{}: {}", describe(round.inputs, at), *wrong);
-  }
-  return std::nullopt;
+Uncertainty own_uncertainty(const Observation* own_bounds, const Result& expected) {
+  if (!own_bounds) return {};
+  const Result* own = result_at(*own_bounds, expected.position);
+  if (own && own->size == expected.size) return own->uncertainty;
+  const bool exact =
+      own ? own->uncertainty.kind == Uncertainty::exact : own_bounds->all_invocations_known;
+  return exact ? Uncertainty{} : nir::interp::kUnknown;
 }
 
-std::optional<std::string> find_stray_write(const Round& round, const Trial& trial) {
+Comparison compare_results(const Round& round, const Trial& trial, const Observation* own_bounds) {
+  Comparison comparison;
+  for (const Result& expected : round.reference.results) {
+    const Uncertainty own = own_uncertainty(own_bounds, expected);
+    if (expected.uncertainty.kind == Uncertainty::unknown || own.kind == Uncertainty::unknown)
+      continue;
+    ++comparison.values;
+    const Position at = expected.position;
+    const std::string wrong =
+        mismatch(expected, read_field(trial.bytes(at.region), at.offset, expected.size), own);
+    if (wrong.empty()) continue;
+    comparison.difference = fmt::format("{}: {}", describe(round.inputs, at), wrong);
+    break;
+  }
+  return comparison;
+}
+
+std::string find_stray_write(const Round& round, const Trial& trial) {
   auto next = round.reference.results.begin();
   for (uint32_t region = 0; region < round.inputs.regions.size(); ++region) {
     if (round.inputs.regions[region].kind == Region::stage_outputs) continue;
@@ -109,7 +119,7 @@ std::optional<std::string> find_stray_write(const Round& round, const Trial& tri
       start = bounded ? end + next++->size : end;
     }
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace
@@ -138,6 +148,7 @@ Observation observe(const nir::Interpreter& interpreter, const Inputs& inputs, b
     seen.doubt = fault.kind == sim::FaultKind::step_limit ? "it runs too long" : fault.message;
   }
   seen.profile.lane_instructions = watch.lane_instructions;
+  seen.limiters = watch.branch_origins | watch.store_origins;
   seen.suspects = suspects_of(watch, seen);
   seen.blocks_run = std::move(watch.blocks_run);
   seen.decisions = std::move(watch.decisions);
@@ -147,8 +158,8 @@ Observation observe(const nir::Interpreter& interpreter, const Inputs& inputs, b
   return seen;
 }
 
-std::optional<std::string> find_difference(const Round& round, const sim::Executor& candidate,
-                                           const Observation* own_bounds) {
+Comparison compare(const Round& round, const sim::Executor& candidate,
+                   const Observation* own_bounds) {
   const Observation& reference = round.reference;
   const bool may_fault = reference.may_fault || (own_bounds && own_bounds->may_fault);
   // A narrower machine issues each instruction more often, and lowering makes more of them.
@@ -162,16 +173,19 @@ std::optional<std::string> find_difference(const Round& round, const sim::Execut
     } catch (const sim::Fault& fault) {
       const bool always_wrong =
           fault.kind == sim::FaultKind::hazard || fault.kind == sim::FaultKind::bad_instruction;
-      if (may_fault && !always_wrong) return std::nullopt;
+      if (may_fault && !always_wrong) return {};
       // An undefined result may well come from an unwritten register.
       const bool expected = fault.kind == sim::FaultKind::poison && settings.strict &&
                             reference.known_results < reference.results.size();
-      if (!expected) return fault.message;
+      if (!expected) return {0, fault.message};
       settings.strict = false;
     }
   }
-  if (auto wrong = find_wrong_result(round, trial, own_bounds)) return wrong;
-  return reference.all_invocations_known ? find_stray_write(round, trial) : std::nullopt;
+  Comparison comparison = compare_results(round, trial, own_bounds);
+  if (comparison.difference.empty() && reference.all_invocations_known &&
+      (!own_bounds || own_bounds->all_invocations_known))
+    comparison.difference = find_stray_write(round, trial);
+  return comparison;
 }
 
 }  // namespace caprock::check

@@ -37,6 +37,7 @@ struct Observation {
   BitSet blocks_run;
   std::vector<nir::interp::Decision> decisions;
   std::vector<Read> reads;
+  nir::interp::Origins limiters = 0;  // The inputs behind branches and the addresses of stores.
   nir::interp::Origins suspects = 0;  // The inputs behind the fault or the doubt.
 };
 
@@ -48,10 +49,14 @@ struct Round {
   Observation reference;
 };
 
-// Runs `candidate` on the round's inputs, and describes the first way in which it cannot be the
-// reference on a conforming device. `own_bounds`, for a candidate that is a different shader, is
-// what the interpreter knows of that shader's results.
-std::optional<std::string> find_difference(const Round& round, const sim::Executor& candidate,
-                                           const Observation* own_bounds = nullptr);
+struct Comparison {
+  uint64_t values = 0;     // None if the round cannot judge this candidate.
+  std::string difference;  // The first way in which it cannot be the reference on any device.
+};
+
+// Runs `candidate` on the round's inputs. `own_bounds`, for a candidate that is a different shader,
+// is what the interpreter knows of that shader's results.
+Comparison compare(const Round& round, const sim::Executor& candidate,
+                   const Observation* own_bounds = nullptr);
 
 }  // namespace caprock::check

@@ -15,7 +15,10 @@ constexpr uint64_t kMaxLaneInstructions = 6'000'000;
 constexpr unsigned kFreshRounds = 4;
 constexpr unsigned kFreshRunsWithOpenGoals = 10;
 constexpr unsigned kRoundsKeptForComparisons = 12;
-constexpr unsigned kTriesPerGoal = 5;
+constexpr unsigned kTriesPerBranch = 16;
+constexpr unsigned kTriesPerComparison = 2;
+constexpr unsigned kMaxWidenings = 20;
+constexpr uint32_t kResultsWanted = 96;
 constexpr unsigned kRepairsInARow = 4;
 constexpr uint64_t kFirstStepLimit = 20'000;
 constexpr uint64_t kLastStepLimit = 1'280'000;
@@ -32,7 +35,10 @@ class Search {
     while (has_budget()) {
       const bool wants_fresh = evidence_.rounds.empty() ||
                                fresh_runs_ < kFreshRounds * options_.effort || random_.one_in(10);
-      std::optional<Inputs> inputs = wants_fresh ? std::nullopt : steered();
+      std::optional<Inputs> inputs;
+      if (!wants_fresh && runs_ % 4 == 0) inputs = widened();
+      if (!wants_fresh && !inputs) inputs = steered();
+      if (!wants_fresh && !inputs) inputs = widened();
       if (!inputs && !wants_fresh && is_done()) break;
       pursue(inputs ? std::move(*inputs) : generate_inputs(interface_, fresh_runs_++, random_),
              !inputs);
@@ -43,7 +49,7 @@ class Search {
  private:
   struct Goal {
     uint8_t outcomes = 0;
-    uint8_t tries = 0;
+    uint32_t tries = 0;
   };
 
   bool has_budget() const {
@@ -58,20 +64,33 @@ class Search {
     return complete || fresh_runs_ >= kFreshRunsWithOpenGoals * options_.effort;
   }
 
+  // Small sizes leave most of a workgroup idle.
+  std::optional<Inputs> widened() {
+    const auto& size = interface_.workgroup_size;
+    const uint64_t wanted = std::min(size[0] * size[1] * size[2], kResultsWanted);
+    if (most_results_ >= wanted || widenings_++ >= kMaxWidenings * options_.effort)
+      return std::nullopt;
+    const Round& best = *std::ranges::max_element(
+        evidence_.rounds, {}, [](const Round& round) { return round.reference.known_results; });
+    Inputs inputs = best.inputs;
+    widen(inputs, best.reference, random_);
+    return inputs;
+  }
+
   // Changes a kept round's inputs for the least tried decision that has gone only one way.
   std::optional<Inputs> steered() {
     const Round* parent = nullptr;
     size_t chosen = 0;
     uint64_t best_rank = UINT64_MAX;
-    const bool all_blocks_ran = evidence_.blocks_run.count() == reference_.block_count();
     for (size_t n = 0; n < goals_.size(); ++n) {
       const Goal& goal = goals_[n];
-      if (!goal.outcomes || goal.outcomes == Decision::kBothOutcomes ||
-          goal.tries >= (all_blocks_ran ? 1 : kTriesPerGoal) * options_.effort)
-        continue;
+      if (!goal.outcomes || goal.outcomes == Decision::kBothOutcomes) continue;
       for (const Round& round : evidence_.rounds) {
         const Decision& decision = round.reference.decisions[n];
         if (!decision.outcomes || !(decision.origins[0] | decision.origins[1])) continue;
+        if (goal.tries >=
+            (decision.is_branch ? kTriesPerBranch : kTriesPerComparison) * options_.effort)
+          break;
         const uint64_t rank = uint64_t{goal.tries} << 32 | random_.below(UINT32_MAX);
         if (rank >= best_rank) continue;
         best_rank = rank;
@@ -80,7 +99,7 @@ class Search {
       }
     }
     if (!parent) return std::nullopt;
-    goals_[chosen].tries += goals_[chosen].tries < UINT8_MAX;
+    ++goals_[chosen].tries;
     Inputs inputs = parent->inputs;
     steer(inputs, parent->reference, parent->reference.decisions[chosen], random_);
     return inputs;
@@ -122,13 +141,15 @@ class Search {
     for (size_t n = 0; n < goals_.size(); ++n)
       adds_outcomes |= (seen.decisions[n].outcomes & ~goals_[n].outcomes) != 0;
     const size_t kept = evidence_.rounds.size();
-    const bool keep = adds_blocks(seen) || known_share > best_known_share_ + 0.1 ||
+    const bool keep = adds_blocks(seen) || 2 * seen.known_results > 3 * most_results_ ||
+                      known_share > best_known_share_ + 0.1 ||
                       kept < kFreshRounds * options_.effort ||
                       (adds_outcomes && kept < kRoundsKeptForComparisons * options_.effort);
     if (!keep) return;
     for (size_t n = 0; n < goals_.size(); ++n) goals_[n].outcomes |= seen.decisions[n].outcomes;
     evidence_.blocks_run.merge(seen.blocks_run);
     best_known_share_ = std::max(best_known_share_, known_share);
+    most_results_ = std::max(most_results_, seen.known_results);
     evidence_.rounds.push_back(std::move(round));
   }
 
@@ -141,6 +162,8 @@ class Search {
   double best_known_share_ = 0;
   uint64_t step_limit_ = kFirstStepLimit;
   uint64_t work_ = 0;
+  uint64_t most_results_ = 0;
+  unsigned widenings_ = 0;
   unsigned runs_ = 0;
   unsigned fresh_runs_ = 0;
 };

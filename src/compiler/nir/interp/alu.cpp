@@ -36,6 +36,7 @@ void note_comparison(Wave& wave, const Step& step, Reg dst, std::span<const Reg>
   for (unsigned i = 0; i < 2; ++i) {
     decision.operands[i] = wave.values(sources[i])[std::countr_zero(sure)];
     decision.origins[i] = wave.status(sources[i]).origins;
+    decision.fields[i] = wave.status(sources[i]).field;
   }
 }
 
@@ -48,6 +49,29 @@ LaneMask absorbed_lanes(Wave& wave, const Step& step, std::span<const Reg> sourc
     for (const unsigned lane : set_bits(wave.active & ~wave.status(source).inexact()))
       if (wave.values(source)[lane] == absorbing) lanes |= lane_bit(lane);
   return lanes;
+}
+
+BitField field_of_result(Wave& wave, const Step& step, std::span<const Reg> sources) {
+  const auto operand = [&](unsigned i) {
+    return wave.values(sources[i])[std::countr_zero(wave.active)];
+  };
+  BitField field = wave.status(sources[0]).field;
+  const auto shift_by = [&](uint64_t count) {
+    field.shift = (field.shift + count) % 32;
+    field.mask &= ~0U << field.shift;
+  };
+  switch (step.op) {
+    case Op::ushr:
+    case Op::ishr: shift_by(operand(1)); break;
+    case Op::iand: field.mask &= operand(1) << field.shift; break;
+    case Op::ubitfield_extract:
+    case Op::ibitfield_extract:
+      shift_by(operand(1));
+      field.mask &= low_bits(operand(2)) << field.shift;
+      break;
+    default: return {};
+  }
+  return field;
 }
 
 void track(Wave& wave, const Step& step, Reg dst, std::span<const Reg> sources,
@@ -65,6 +89,7 @@ void track(Wave& wave, const Step& step, Reg dst, std::span<const Reg> sources,
   if (undefined & known_before)
     wave.watch->note_doubt(result.origins, "an operation's result is undefined");
   result.unknown |= undefined;
+  if (result.origins && !floats) result.field = field_of_result(wave, step, sources);
   std::fill_n(&wave.status(dst), std::max<unsigned>(info.output_size, 1), result);
 
   if (floats) bound_float_result(wave, step, dst, sources, wave.active & ~result.unknown);

@@ -60,6 +60,20 @@ bool Arithmetic::holds(double value) const {
   return bits_ == 16 ? half_to_float(to_half(value)) == value : static_cast<float>(value) == value;
 }
 
+// A sum that merely fits could round after all in another order. Integers cannot, nor can terms
+// that use only half of the precision.
+bool Arithmetic::sums_exactly(double a, double b) const {
+  const int precision = 1 - std::ilogb(unit_);
+  const double total = std::abs(a) + std::abs(b);
+  if (!std::isfinite(total)) return false;
+  const int top = std::ilogb(total) + 1;
+  const auto multiples_of = [&](int exponent) {
+    const double scale = std::ldexp(1.0, -exponent);
+    return std::rint(a * scale) == a * scale && std::rint(b * scale) == b * scale;
+  };
+  return multiples_of(top <= precision ? std::min(top - precision / 2, 0) : top - precision / 2);
+}
+
 // A denormal may be flushed, or rounded by more than its relative share.
 Range Arithmetic::allow_flush(Range a) const {
   const double step = smallest_normal_ * unit_;
@@ -93,9 +107,7 @@ Range Arithmetic::round(Range a) const { return widen(a, a.is_point() && holds(a
 Range Arithmetic::add(Range a, Range b) const {
   if (is_zero(a) || is_zero(b)) return widen(is_zero(a) ? b : a, 0);
   const Range sum{a.low + b.low, a.high + b.high};
-  if (a.is_point() && b.is_point() && holds(sum.low) && sum.low - a.low == b.low &&
-      sum.low - b.low == a.low)
-    return widen(sum, 0);
+  if (a.is_point() && b.is_point() && sums_exactly(a.low, b.low)) return widen(sum, 0);
   // Sums may be reassociated: cancellation does not shrink the error, and a large term may be
   // rounded again with each part of the other.
   const auto error = [&](double x, double y) { return 2 * unit_ * (std::abs(x) + std::abs(y)); };

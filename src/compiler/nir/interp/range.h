@@ -53,6 +53,7 @@ class Arithmetic {
 
  private:
   bool holds(double value) const;
+  bool sums_exactly(double a, double b) const;
   Range allow_flush(Range a) const;
 
   unsigned bits_;

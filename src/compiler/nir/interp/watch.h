@@ -16,6 +16,12 @@ namespace caprock::nir::interp {
 // The inputs that a value was computed from, as a filter: input `n` sets bit `n % 64`.
 using Origins = uint64_t;
 
+// A guess at how an integer comes from its input: `(input & mask) >> shift`.
+struct BitField {
+  uint32_t mask = ~0U;
+  uint32_t shift = 0;
+};
+
 struct InputRead {
   const uint8_t* address;
   unsigned size;
@@ -32,6 +38,7 @@ struct Decision {
   uint32_t count = 0;
   std::array<uint64_t, 2> operands{};  // Of one lane. A branch has only origins.
   std::array<Origins, 2> origins{};
+  std::array<BitField, 2> fields{};
 };
 
 // What the interpreter learns about one run: which results every conforming device must share,

@@ -143,6 +143,7 @@ void Wave::copy_lanes(Reg dst, Reg src, LaneMask lanes) {
   known.unknown = (known.unknown & ~lanes) | (source.unknown & lanes);
   known.rounded = (known.rounded & ~lanes) | (source.rounded & lanes);
   known.origins |= source.origins;
+  known.field = source.field;
   for (const unsigned lane : set_bits(source.rounded & lanes))
     slacks_[size_t{dst} * width + lane] = slacks_[size_t{src} * width + lane];
 }

@@ -40,6 +40,7 @@ struct Status {
   LaneMask unknown = 0;
   LaneMask rounded = 0;
   Origins origins = 0;
+  BitField field;
 
   LaneMask inexact() const { return unknown | rounded; }
   // For a result that depends on every bit of `source`.
