@@ -15,14 +15,18 @@ const Alu* scalar_alu(Scalar value) {
   return value.def->num_components == 1 ? value.def->as<Alu>() : nullptr;
 }
 
+// What the emitter has just made has no user yet, and a square has one that uses it twice.
+bool has_several_users(const Def& value) {
+  const Src* second = value.first_use ? value.first_use->next_use : nullptr;
+  return second && (second->next_use || second->user != value.first_use->user);
+}
+
 class Match {
  public:
   explicit Match(AluEmitter& emitter) : emitter_(emitter) {}
 
   bool matches(const RuleVariant& rule, std::span<const Scalar> srcs) {
     const RuleNode& root = kRuleNodes[rule.search];
-    bound_ = 0;
-    saw_exact_ = false;
     for (size_t i = srcs.size(); i-- > 0;)
       if (!matches(kRuleNodes[root.args[i]], srcs[i])) return false;
     if (saw_exact_ && has_any(rule.needs, RuleNeeds::inexact)) return false;
@@ -73,8 +77,7 @@ class Match {
   bool matches_operation(const RuleNode& node, Scalar value) {
     const Alu* alu = scalar_alu(value);
     if (!alu || alu->op != static_cast<Op>(node.what)) return false;
-    // What the emitter has just made has no use yet.
-    if (node.once && alu->first_use && alu->first_use->next_use) return false;
+    if (node.once && has_several_users(*alu)) return false;
     saw_exact_ |= alu->exact;
     for (unsigned i = alu->num_srcs; i-- > 0;)
       if (!matches(arg(node, i), alu->src[i].scalar())) return false;
@@ -145,8 +148,8 @@ class Match {
 
 std::optional<Scalar> apply_rules(AluEmitter& emitter, Op op, std::span<const Scalar> srcs,
                                   RuleNeeds allowed) {
-  const std::span<const RuleVariant> rules = rules_for(op, emitter.has(Steps::late));
-  if (rules.empty()) return std::nullopt;
+  const std::span<const RuleGroup> groups = rules_for(op, emitter.has(Steps::late));
+  if (groups.empty()) return std::nullopt;
 
   uint64_t keys = 0;
   uint64_t known = ~uint64_t{0};
@@ -159,10 +162,13 @@ std::optional<Scalar> apply_rules(AluEmitter& emitter, Op op, std::span<const Sc
     }
   }
 
-  Match match(emitter);
-  for (const RuleVariant& rule : rules) {
-    if ((keys ^ rule.keys) & rule.key_mask & known) continue;
-    if (has_all(allowed, rule.needs) && match.matches(rule, srcs)) return match.replace(rule);
+  for (const RuleGroup& group : groups) {
+    for (const unsigned i : set_bits(group.candidates[0][RuleGroup::bucket(keys)] &
+                                     group.candidates[1][RuleGroup::bucket(keys >> 16)])) {
+      const RuleVariant& rule = kRuleVariants[group.first + i];
+      if ((keys ^ rule.keys) & rule.key_mask & known || !has_all(allowed, rule.needs)) continue;
+      if (Match match(emitter); match.matches(rule, srcs)) return match.replace(rule);
+    }
   }
   return std::nullopt;
 }

@@ -125,7 +125,7 @@ Alu* AluEmitter::find_or_make(Op op, std::span<const Scalar> srcs, unsigned num_
       return alu && alu->op == op && computes(*alu, srcs, commutative);
     });
   }
-  if (*slot && (*slot)->block->dominates(*cursor_.block())) {
+  if (*slot && ValueTable::reaches(**slot, *cursor_.block())) {
     Alu* found = (*slot)->as<Alu>();
     found->exact |= exact;
     found->no_signed_wrap &= reusable && reusable->no_signed_wrap;

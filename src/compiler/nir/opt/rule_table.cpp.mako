@@ -27,6 +27,14 @@ constinit const RuleVariant kRuleVariants[] = {
 % endfor
 };
 
+constinit const unsigned kNumRuleVariants = ${len(tables.variants)};
+
+constinit const RuleGroup kRuleGroups[] = {
+% for group in tables.groups:
+    ${group},
+% endfor
+};
+
 constinit const std::array<uint16_t, 2 * kNumOps + 1> kRuleStarts = {${", ".join(map(str, tables.starts))}};
 
 }  // namespace caprock::nir

@@ -56,16 +56,30 @@ struct RuleVariant {
   bool last_resort;
 };
 
+// Up to 64 variants of one opcode. For each of the first two sources, and by the bucket of its key,
+// a bit says which of them may match.
+struct RuleGroup {
+  static constexpr unsigned kBuckets = 32;
+  static constexpr unsigned bucket(uint16_t key) {
+    return key & kConstantKey ? kBuckets - 1 : key % (kBuckets - 1);
+  }
+
+  uint16_t first;
+  std::array<std::array<uint64_t, kBuckets>, 2> candidates;
+};
+
 extern const RuleNode kRuleNodes[];
 extern const uint16_t kRuleConditions[];
 extern const std::array<uint64_t, 3> kRuleLiterals[];  // At up to 16, at 32 and at 64 bits.
 extern const RuleVariant kRuleVariants[];
-// Where each opcode's variants start: for the main rules, then for the late ones.
+extern const unsigned kNumRuleVariants;
+extern const RuleGroup kRuleGroups[];
+// Where each opcode's groups start: for the main rules, then for the late ones.
 extern const std::array<uint16_t, 2 * kNumOps + 1> kRuleStarts;
 
-inline std::span<const RuleVariant> rules_for(Op op, bool late) {
+inline std::span<const RuleGroup> rules_for(Op op, bool late) {
   const unsigned at = static_cast<unsigned>(op) + (late ? kNumOps : 0);
-  return {kRuleVariants + kRuleStarts[at], kRuleVariants + kRuleStarts[at + 1]};
+  return {kRuleGroups + kRuleStarts[at], kRuleGroups + kRuleStarts[at + 1]};
 }
 
 }  // namespace caprock::nir

@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mako.template import Template
@@ -11,6 +11,8 @@ from mako.template import Template
 from compiler.nir.opcodes import OPCODES
 from compiler.nir.opt.rules.language import Node, Phase, Rule, literal_bits
 from compiler.nir.opt.rules.table import RULES
+
+BUCKETS = 32
 
 
 def is_constant(node: Node) -> bool:
@@ -44,6 +46,15 @@ def source_key(node: Node) -> tuple[str, int]:
     return ("kConstantKey", 0x8000) if is_constant(node) else ("uint64_t{0}", 0)
 
 
+def buckets(search: Node, source: int) -> Sequence[int]:
+    """Where RuleGroup::bucket puts the keys that this source may have."""
+    if source >= len(search.args) or search.args[source].kind == "variable":
+        return range(BUCKETS)
+    if is_constant(search.args[source]):
+        return [BUCKETS - 1]
+    return [(list(OPCODES).index(search.args[source].name) + 1) % (BUCKETS - 1)]
+
+
 def needs(rule: Rule) -> int:
     return (1 * (not rule.exact) | 2 * rule.unflushed | (4 if rule.lowering else 32)
             | 8 * (rule.lowering and Phase.MAIN not in rule.phase)
@@ -56,6 +67,8 @@ class Tables:
         self.literals: dict[str, int] = {}
         self.conditions = [0]
         self.variants: list[str] = []
+        self.searches: list[Node] = []
+        self.groups: list[str] = []
         self.starts = [0]
 
     def what(self, node: Node, rule: Rule) -> str | int:
@@ -88,6 +101,7 @@ class Tables:
             if signature in seen:
                 continue
             seen.add(signature)
+            self.searches.append(search)
             keys = [source_key(arg) for arg in search.args]
             key = " | ".join(f"{k} << {16 * i}" for i, (k, _) in enumerate(keys))
             mask = sum(m << 16 * i for i, (_, m) in enumerate(keys))
@@ -95,15 +109,28 @@ class Tables:
                 f"{{{key}, {mask:#x}, {self.add_node(search, rule)}, {replace}, {conditions}, "
                 f"RuleNeeds({needs(rule)}), {int(rule.last_resort)}}}")
 
+    def add_group(self, first: int) -> None:
+        rows = []
+        for source in range(2):
+            masks = [0] * BUCKETS
+            for bit, search in enumerate(self.searches[first:first + 64]):
+                for bucket in buckets(search, source):
+                    masks[bucket] |= 1 << bit
+            rows.append(f"{{{', '.join(map(hex, masks))}}}")
+        self.groups.append(f"{{{first}, {{{{{', '.join(rows)}}}}}}}")
+
 
 def main() -> None:
     tables = Tables()
     for phases in (Phase.MAIN | Phase.LOWER, Phase.LATE):
         for name in OPCODES:
+            first = len(tables.variants)
             for rule in RULES:
                 if rule.search.name == name and rule.phase & phases:
                     tables.add_rule(rule)
-            tables.starts.append(len(tables.variants))
+            for start in range(first, len(tables.variants), 64):
+                tables.add_group(start)
+            tables.starts.append(len(tables.groups))
     template, output = map(Path, sys.argv[1:])
     output.write_text(Template(template.read_text()).render(
         tables=tables, variables=max(len(rule.variables) for rule in RULES),

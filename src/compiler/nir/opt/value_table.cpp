@@ -5,8 +5,12 @@
 #include <tuple>
 #include <utility>
 
+#include "compiler/nir/opt/effects.h"
+
 namespace caprock::nir {
 namespace {
+
+constexpr unsigned kMaxHoistSteps = 8;
 
 uint64_t hash_of(const Instr& instr) {
   uint64_t hash = static_cast<uint64_t>(instr.kind);
@@ -90,10 +94,23 @@ void ValueTable::grow() {
   }
 }
 
+bool ValueTable::hoist_for(Instr& known, const Block& block) {
+  if (!can_speculate(known) || !known.block->is_reachable()) return false;
+  Block* above = known.block;
+  for (unsigned step = 0; step < kMaxHoistSteps && !above->dominates(block); ++step)
+    above = above->imm_dom;
+  if (!above->dominates(block) || above->loop_depth != known.block->loop_depth) return false;
+  // Past the end of the if, sharing would only lengthen a live range.
+  if (issue_cost(known) && (!above->next || block.index >= above->next->block_after()->index))
+    return false;
+  move_instr(Cursor::before_jump(*above), &known);
+  return true;
+}
+
 Instr* ValueTable::number(Instr& instr) {
   Instr*& known =
       find(hash_of(instr), [&](const Instr& other) { return same_value(instr, other); });
-  if (!known || !known->block->dominates(*instr.block)) known = &instr;
+  if (!known || !reaches(*known, *instr.block)) known = &instr;
   return known;
 }
 

@@ -37,6 +37,12 @@ class ValueTable {
   // exist. Returns an equal instruction that dominates `instr`, or else remembers `instr`.
   Instr* number(Instr& instr);
 
+  // Whether `known` can stand for an equal value in `block`. It may move up for that, so that what
+  // both branches of an if compute is computed once.
+  static bool reaches(Instr& known, const Block& block) {
+    return known.block->dominates(block) || hoist_for(known, block);
+  }
+
   static uint64_t mix(uint64_t hash, uint64_t value) { return (hash ^ value) * kMultiplier + 1; }
 
  private:
@@ -47,6 +53,7 @@ class ValueTable {
     uint32_t hash = 0;
   };
 
+  static bool hoist_for(Instr& known, const Block& block);
   void grow();
 
   std::vector<Entry> entries_;

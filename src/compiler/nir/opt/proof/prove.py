@@ -13,7 +13,7 @@ from typing import Any
 import z3  # type: ignore[import]
 
 from compiler.nir.opcodes import OPCODES
-from compiler.nir.opt.proof.smt import Bits, FloatMode, as_real, to_smt
+from compiler.nir.opt.proof.smt import INTEGER_PRIMITIVES, Bits, FloatMode, as_real, to_smt
 from compiler.nir.opt.rules.language import Node, Rule, Width, literal_bits
 from compiler.nir.opt.rules.table import RULES
 
@@ -65,27 +65,13 @@ def solve(formula: Any, effort: int) -> tuple[Any, Any]:
     return answer, solver.model() if answer == z3.sat else None
 
 
-def with_opaque_products(formula: Any) -> Any:
-    """What holds for any function in place of multiplication holds for multiplication."""
-    known: dict[int, Any] = {}
-
-    def visit(term: Any) -> Any:
-        if term.get_id() not in known:
-            args, function = [visit(child) for child in term.children()], term.decl()
-            if function.kind() == z3.Z3_OP_BMUL:
-                function = z3.Function(f"product{term.size()}", *[term.sort()] * 3)
-            known[term.get_id()] = function(*args) if args else term
-        return known[term.get_id()]
-
-    return visit(formula)
-
-
 class Claim:
     """One rule at one choice of widths and one float mode."""
 
     def __init__(self, rule: Rule, widths: dict[Width, int], mode: FloatMode) -> None:
         self.rule, self.widths, self.mode = rule, widths, mode
         self.assumptions: list[Any] = []
+        self.primitives = INTEGER_PRIMITIVES
 
     def width(self, node: Node) -> int:
         return self.widths.get(node.width.root) or min(node.width.allowed)
@@ -121,9 +107,10 @@ class Claim:
         op = OPCODES[node.name]
         args, undefined = zip(*map(self.value, node.args))
         unsized = next((a.size() for a, t in zip(args, op.inputs) if not t.bit_size), 32)
-        result = to_smt(op.results[0], args, unsized, self.mode)
-        own = to_smt(op.undefined, args, unsized, self.mode) == 1 if op.undefined else never
-        return result, z3.Or(own, *undefined)
+        result = to_smt(op.results[0], args, unsized, self.mode, self.primitives)
+        if op.undefined:
+            undefined += (to_smt(op.undefined, args, unsized, self.mode, self.primitives) == 1,)
+        return result, z3.Or(undefined)
 
     def refutation(self) -> Any:
         before, was_undefined = self.value(self.rule.search)
@@ -153,10 +140,17 @@ class Claim:
                         for i in range(1 << low)]
         return map(list, itertools.product(*choices.values())) if choices else iter(())
 
+    def holds_for_any_product(self, effort: int) -> bool:
+        """Comparing two multipliers is hard; comparing their operands is easy."""
+        general = Claim(self.rule, self.widths, self.mode)
+        general.primitives = INTEGER_PRIMITIVES | {
+            "mul": lambda a, b: z3.Function(f"product{a.size()}", *[a.sort()] * 3)(a, b)}
+        return bool(solve(general.refutation(), effort)[0] == z3.unsat)
+
     def decide(self, effort: int) -> Verdict:
         formula = self.refutation()
         answer, model = solve(formula, effort // 10)
-        if answer == z3.unknown and solve(with_opaque_products(formula), effort // 10)[0] == z3.unsat:
+        if answer == z3.unknown and self.holds_for_any_product(effort // 10):
             answer = z3.unsat
         if answer == z3.unknown:
             for case in list(self.cases()) or [[]]:

@@ -158,7 +158,8 @@ class FloatMode:
         return self.encode(convert(rounding, args[0], float_sort(width)))
 
 
-def to_smt(root: Term, operands: Sequence[Bits], unsized: int, mode: FloatMode) -> Bits:
+def to_smt(root: Term, operands: Sequence[Bits], unsized: int, mode: FloatMode,
+           primitives: dict[str, Callable[..., Bits]]) -> Bits:
     known: dict[Term, Bits] = {}
 
     def translate(term: Term) -> Bits:
@@ -176,7 +177,7 @@ def to_smt(root: Term, operands: Sequence[Bits], unsized: int, mode: FloatMode) 
                 return resize(args[0], width, term.primitive == "signed_extend")
         if term.primitive.startswith("float_"):
             return mode.apply(term.primitive.removeprefix("float_"), term, width, args)
-        return INTEGER_PRIMITIVES[term.primitive](*args)
+        return primitives[term.primitive](*args)
 
     def visit(term: Term) -> Bits:
         if term not in known:

@@ -59,6 +59,10 @@ rule("fmul(fneg(a), b)", "fneg(fmul(a, b))")
 rule("fneg(once(fmul(a, K)))", "fmul(a, fneg(K))")
 rule("fmul(fabs(a), fabs(a))", "fmul(a, a)")
 inexact("fmul(fmul(a, J), K)", "fmul(a, fmul(J, K))", moderate("fmul(J, K)"))
+inexact("fmul(once(fmul(once(fmul(a, J)), b)), K)", "fmul(fmul(a, fmul(J, K)), b)",
+        moderate("fmul(J, K)"))
+inexact("fmul(once(fmul(a, J)), once(fmul(b, K)))", "fmul(fmul(a, b), fmul(J, K))",
+        moderate("fmul(J, K)"))
 inexact("fmul(fmul(a, frcp(b)), b)", "a")
 inexact("fmul(fmul(a, b), frcp(b))", "a")
 inexact("fmul(a, frcp(a))", "1.0")
@@ -69,15 +73,11 @@ inexact("ffma(a, 0.0, b)", "b")
 inexact("ffma(a, b, 0.0)", "fmul(a, b)")
 inexact("ffma(J, K, a)", "fadd(a, fmul(J, K))")
 
-# Interpolation. a - a * t, fused, is as precise as a * (1 - t).
+# Interpolation.
 inexact("flrp(a, a, t)", "a")
 inexact("flrp(a, b, b2f32(c))", "bcsel(c, b, a)")
 inexact("flrp(0.0, b, t)", "fmul(b, t)")
 inexact("flrp(J, K, t)", "ffma(t, fsub(K, J), J)", sum_is_exact("K", "fneg(J)"))
-for special in ("flrp(a, b, T)", "flrp(A, b, t)", "flrp(a, 1.0, t)"):
-    first, second, weight = special[5:-1].split(", ")
-    rule(special, f"fadd(fmul({first}, fsub(1.0, {weight})), fmul({second}, {weight}))")
-inexact("flrp(a, b, t)", "ffma(b, t, ffma(fneg(a), t, a))")
 
 # Roots and powers.
 inexact("frcp(frcp(a))", "a")

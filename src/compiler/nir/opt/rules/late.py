@@ -16,7 +16,10 @@ rule("fneg(once(fmin(a, b)))", "fmax(fneg(a), fneg(b))")
 rule("fneg(once(fmax(a, b)))", "fmin(fneg(a), fneg(b))")
 rule("fexp2(once(fmul(once(flog2(a)), b)))", "fpow(a, b)")
 
-# Sums and products.
+# Sums and products. Fused, a - a * t is as precise as a * (1 - t).
+inexact("fmul(a, fadd(fneg(t), 1.0))", "ffma(fneg(a), t, a)")
+inexact("fmul(a, once(fadd(t, 1.0)))", "ffma(a, t, a)")
+inexact("fmul(a, once(fadd(t, -1.0)))", "ffma(a, t, fneg(a))")
 rule("once(a * b) + c", "imad(a, b, c)")
 rule("once(umul24(a, b)) + c", "umad24(a, b, c)")
 rule("once(a + b) + c", "iadd3(a, b, c)")

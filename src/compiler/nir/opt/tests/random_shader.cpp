@@ -117,7 +117,7 @@ class Generator {
   void assign_pattern() {
     const RuleNode* search = nullptr;
     while (!search || !is_32_bit(*search))
-      search = &kRuleNodes[kRuleVariants[below(kRuleStarts.back())].search];
+      search = &kRuleNodes[kRuleVariants[below(kNumRuleVariants)].search];
     // Packing a NaN into an integer would show its bits.
     if (static_cast<Op>(search->what) == Op::pack_half_2x16_split) return;
     std::array<Def*, kMaxRuleVariables> bound{};

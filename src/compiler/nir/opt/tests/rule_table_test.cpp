@@ -119,7 +119,7 @@ struct Trial {
 
 std::vector<const RuleVariant*> rules(bool inexact) {
   std::vector<const RuleVariant*> chosen;
-  for (const RuleVariant& rule : std::span(kRuleVariants, kRuleStarts.back()))
+  for (const RuleVariant& rule : std::span(kRuleVariants, kNumRuleVariants))
     if (has_any(rule.needs, RuleNeeds::inexact) == inexact) chosen.push_back(&rule);
   return chosen;
 }

@@ -82,14 +82,14 @@ TEST(Simplify, FormsOnlyWhatTheTargetHas) {
   expect_no_progress(named("lower_alu", having({Op::iabs})), computing("%r = iabs %a"));
 }
 
-TEST(Simplify, SharesOnlyValuesThatDominate) {
+TEST(Simplify, ComputesOnceWhatBothBranchesNeed) {
   const auto shader = parse_shader(computing(R"(
     %t = ilt %a, %b
     if %t { %x = imul %a, %c } else { %y = imul %a, %c }
     %r = phi %x, %y
   )"));
   named("opt_cse")(*shader);
-  EXPECT_EQ(count(*shader, "imul"), 2U);
+  EXPECT_EQ(count(*shader, "imul"), 1U);
 }
 
 TEST(Fusing, MakesOneChainOfADotProductAndItsAddend) {
