@@ -77,6 +77,8 @@ Scalar AluEmitter::emit(Op op, std::span<const Scalar> given, Alu* reusable) {
       std::swap(srcs[0], srcs[1]);
     const bool missing = !ops_.has(op, unsized);
     RuleNeeds allowed = exact ? allowed_ & ~RuleNeeds::inexact : allowed_;
+    // A replacement's operands do not have their uses yet; main rules get another walk to see them.
+    if (depth_ && has(Steps::late)) allowed &= ~RuleNeeds::use_counts;
     if (missing) allowed |= RuleNeeds::missing_opcode;
     if (missing || depth_ < kMaxRuleDepth) {
       ++depth_;
