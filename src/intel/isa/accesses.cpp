@@ -23,14 +23,7 @@ uint64_t summary_of(const Footprint& footprint) {
 }
 
 bool is_tracked(const Operand& operand) {
-  return !operand.indirect &&
-         (operand.is_grf() || operand.is(Arf::accumulator) || operand.is(Arf::address));
-}
-
-// The part of a0 that holds an indirect operand's addresses.
-Footprint addresses_of(const Operand& operand, unsigned exec_size) {
-  const unsigned count = operand.vstride == kVxH ? div_round_up(exec_size, operand.width) : 1;
-  return range(kAddressBase + operand.subnr * 2, count * 2);
+  return !operand.indirect && (operand.is_grf() || operand.is(Arf::accumulator));
 }
 
 void add_send(const DeviceInfo& device, const Inst& inst, Accesses& accesses) {
@@ -40,8 +33,6 @@ void add_send(const DeviceInfo& device, const Inst& inst, Accesses& accesses) {
   accesses.add_write(registers(inst.dst, response_length(inst.desc)));
   accesses.add_read(registers(inst.src[0], message_length(inst.desc)));
   accesses.add_read(registers(inst.src[1], extended_length(inst.ex_desc)));
-  if (inst.desc_in_a0) accesses.add_read(range(kAddressBase, 4));
-  if (inst.ex_desc_in_a0) accesses.add_read(range(kAddressBase + inst.ex_desc_subnr * 4, 4));
 }
 
 }  // namespace
@@ -149,11 +140,9 @@ Accesses accesses_of(const DeviceInfo& device, const Inst& inst) {
   const unsigned sources = source_count(inst);
   for (unsigned i = 0; i < sources; ++i) {
     if (is_tracked(inst.src[i])) accesses.add_read(source_footprint(device, inst, i));
-    if (inst.src[i].indirect) accesses.add_read(addresses_of(inst.src[i], inst.exec_size));
   }
   if (sources == 0 || form_of(inst.opcode) == Form::sync) return accesses;
   if (is_tracked(inst.dst)) accesses.add_write(destination_footprint(device, inst));
-  if (inst.dst.indirect) accesses.add_read(addresses_of(inst.dst, 1));
 
   const Footprint accumulator =
       range(kAccumulatorBase + inst.dst.subnr, inst.exec_size * type_bytes(inst.dst.type));

@@ -53,7 +53,7 @@ struct Footprint {
 
 struct Accesses {
   InlineVector<Footprint, 2> writes;
-  InlineVector<Footprint, 6> reads;
+  InlineVector<Footprint, 4> reads;
   // A bit for each 32 bytes touched, modulo 64: most pairs of instructions differ already here.
   uint64_t write_summary = 0;
   uint64_t read_summary = 0;
@@ -65,7 +65,7 @@ struct Accesses {
 Footprint destination_footprint(const DeviceInfo& device, const Inst& inst);
 Footprint source_footprint(const DeviceInfo& device, const Inst& inst, unsigned index);
 
-// Of the general, accumulator and address registers. What an indirect operand points to is left
+// Of the general registers and the accumulators. What an indirect operand points to is left
 // out, and a send's lengths are those in `desc` and `ex_desc`, even where a0 overrides them.
 Accesses accesses_of(const DeviceInfo& device, const Inst& inst);
 

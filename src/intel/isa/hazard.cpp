@@ -56,6 +56,11 @@ Issue issue_of(const DeviceInfo& device, const Inst& inst, uint32_t offset) {
   return issue;
 }
 
+bool lacks_token(const DeviceInfo& device, const Inst& inst) {
+  return device.has_swsb() && is_out_of_order(device, inst) && inst.swsb.mode != SbidMode::set &&
+         !inst.eot && !inst.atomic;
+}
+
 std::optional<Hazard> find_hazard(const Issue& earlier, bool is_reading, const Issue& later) {
   const bool same_pipe =
       earlier.out_of_order ? earlier.is_math && later.is_math : earlier.pipe == later.pipe;
@@ -63,21 +68,18 @@ std::optional<Hazard> find_hazard(const Issue& earlier, bool is_reading, const I
   const Accesses& after = later.accesses;
 
   const auto unless_forwarded = [same_pipe](unsigned address) {
-    return !same_pipe || address < kAccumulatorBase || address >= kAddressBase;
+    return !same_pipe || address < kAccumulatorBase;
   };
   if (const auto address = find_overlap(before.writes, after.reads, unless_forwarded)) {
     return Hazard{Hazard::Kind::read_after_write, *address};
   }
   if (same_pipe) return std::nullopt;
-  if (const auto address =
-          find_overlap(before.writes, after.writes, [](unsigned) { return true; })) {
+  const auto always = [](unsigned) { return true; };
+  if (const auto address = find_overlap(before.writes, after.writes, always)) {
     return Hazard{Hazard::Kind::write_after_write, *address};
   }
-  // Addresses and descriptors are read when the instruction issues.
-  const auto read_late = [is_reading](unsigned address) {
-    return is_reading && address < kAddressBase;
-  };
-  if (const auto address = find_overlap(before.reads, after.writes, read_late)) {
+  if (const auto address = find_overlap(before.reads, after.writes, always);
+      address && is_reading) {
     return Hazard{Hazard::Kind::write_after_read, *address};
   }
   return std::nullopt;

@@ -33,6 +33,9 @@ struct Issue {
 
 Issue issue_of(const DeviceInfo& device, const Inst& inst, uint32_t offset);
 
+// Nothing could wait for such an instruction. The last of an atomic group has the token for all.
+bool lacks_token(const DeviceInfo& device, const Inst& inst);
+
 struct Hazard {
   enum class Kind : uint8_t { read_after_write, write_after_write, write_after_read };
   Kind kind;

@@ -113,6 +113,27 @@ SamplerHeader decode_sampler_header(uint32_t dword) {
   return unpack(descriptors::decode_sampler_header, kAnyEncoding, dword).value_or(SamplerHeader{});
 }
 
+LscOp operation_of(const DataPortMessage& message) {
+  using enum DataPortOp;
+  switch (message.op) {
+    case untyped_write:
+    case typed_write:
+    case byte_scattered_write:
+    case dword_scattered_write:
+    case oword_block_write:
+    case scratch_write:
+    case a64_untyped_write:
+    case a64_byte_scattered_write:
+    case a64_oword_block_write: return LscOp::store;
+    case untyped_atomic:
+    case untyped_atomic_float:
+    case typed_atomic:
+    case a64_atomic:
+    case a64_atomic_float: return message.atomic;
+    default: return LscOp::load;
+  }
+}
+
 Message encode(const DataPortMessage& message) {
   DataPortMessage fields = message;
   fields.header |= always_has_header(message.op);

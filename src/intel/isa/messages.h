@@ -4,6 +4,7 @@
 // lengths; `decode_*` is its inverse, and gives nothing for a descriptor that it does not know.
 // In payloads, a "parameter" is one value for each lane, padded to whole registers.
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -114,6 +115,12 @@ constexpr unsigned atomic_operand_count(LscOp op) {
   return op <= LscOp::atomic_load ? 0 : 1;
 }
 
+// How many parameters of data an operation sends, given a bit for each component.
+constexpr unsigned data_parameters(LscOp op, unsigned components) {
+  if (is_atomic(op)) return atomic_operand_count(op);
+  return is_store(op) ? std::popcount(components) : 0;
+}
+
 // The data port before LSC. The payload is an optional header register, the address parameters
 // and the data parameters; it may be split between the two sources at any register. Data takes
 // 32 bits a lane (64 for a 64-bit atomic). A header's dword 7 masks the lanes of untyped and typed
@@ -168,6 +175,8 @@ struct DataPortMessage {
   uint16_t block_bytes = 32;    // Blocks: 16 to 128. Scratch: 32 to 256.
   uint32_t scratch_offset = 0;  // In bytes: a multiple of 32 below 128 KB.
 };
+// A load, a store or the message's atomic.
+LscOp operation_of(const DataPortMessage& message);
 Message encode(const DataPortMessage& message);
 std::optional<DataPortMessage> decode_data_port(Sfid sfid, uint32_t desc);
 
@@ -176,7 +185,7 @@ enum class LscDataSize : uint8_t { d8, d16, d32, d64, d8u32, d16u32 };
 enum class LscFenceScope : uint8_t { group, local, tile, gpu, all_gpus, release, acquire };
 enum class LscFlush : uint8_t { none, evict, invalidate, discard, clean, l3, none6 };
 
-// Sfid::ugm (buffers), slm (flat), tgm (images: cmask and atomics, at the least SIMD width, with
+// Sfid::ugm (buffers), slm (flat), tgm (images: cmask and atomics, SIMD8 before Xe2, with
 // parameters u, v, r and level) and, on Xe2, urb (flat). The width is the send's own. The first
 // source holds the addresses, the second the data, a parameter for each component.
 // A transposed access is SIMD1, with its components packed.

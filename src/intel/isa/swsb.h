@@ -7,11 +7,11 @@
 // enabled. Waiting for one also waits for the older ones in its pipe, and one that is more than
 // `pipe_depth` back has finished. A wait is needed before reading or overwriting what such an
 // instruction writes, and before overwriting what it reads from another pipe or out of order.
-// Within a pipe, writes stay in order, and accumulators need no wait. Flags never need one.
+// Within a pipe, writes stay in order, and accumulators need no wait. Flags and a0 never need one.
 //
 // Out-of-order instructions (sends, dpas; math before XeHPC) set a token, first waiting for its
 // last holder. `$n.src` waits until the sources have been read, `$n.dst` until the result is
-// written too. A send reads a0 when it issues. Only a send with EOT needs no token.
+// written too. Only a send with EOT needs no token.
 
 #include "intel/dev/device_info.h"
 #include "intel/isa/inst.h"

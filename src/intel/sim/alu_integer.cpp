@@ -75,8 +75,8 @@ bool compute_bits(Integers& work) {
       break;
     case Opcode::bfrev: work.map(reverse_bits); break;
     case Opcode::bfe:
-      work.map([=](uint32_t width, uint32_t offset, uint32_t value) {
-        return extract_field(width, offset, value, is_signed);
+      work.map([&](uint32_t width, uint32_t offset, uint32_t value) {
+        return extract_field(width, offset, value, is_signed_int(inst.dst.type));
       });
       break;
     case Opcode::bfi1:

@@ -9,26 +9,6 @@ namespace {
 
 using enum DataPortOp;
 
-LscOp operation_of(const DataPortMessage& message) {
-  switch (message.op) {
-    case untyped_write:
-    case typed_write:
-    case byte_scattered_write:
-    case dword_scattered_write:
-    case oword_block_write:
-    case scratch_write:
-    case a64_untyped_write:
-    case a64_byte_scattered_write:
-    case a64_oword_block_write: return LscOp::store;
-    case untyped_atomic:
-    case untyped_atomic_float:
-    case typed_atomic:
-    case a64_atomic:
-    case a64_atomic_float: return message.atomic;
-    default: return LscOp::load;
-  }
-}
-
 class DataPort {
  public:
   DataPort(Send& send, const DataPortMessage& message)

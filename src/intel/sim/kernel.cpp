@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "intel/isa/codec.h"
-#include "intel/isa/swsb.h"
 #include "intel/sim/addresses.h"
 #include "util/bits.h"
 
@@ -151,6 +150,7 @@ void relocate(std::vector<uint8_t>& code, const Relocation& relocation) {
 
 std::string find_illegality(const DeviceInfo& device, const Inst& inst) {
   if (inst.channel_offset + inst.exec_size > kMaxLanes) return "it has channels beyond 31";
+  if (lacks_token(device, inst)) return "it runs out of order, but sets no token";
   if (is_jump(inst.opcode)) {
     return inst.jip < 0 || inst.uip < 0 ? "its target is not an instruction" : "";
   }

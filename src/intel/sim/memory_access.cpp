@@ -78,11 +78,6 @@ uint64_t run_atomic(const Send& send, LscOp op, uint8_t* location, unsigned size
                   : 0;
 }
 
-unsigned data_parameters(LscOp op, unsigned components) {
-  if (is_atomic(op)) return atomic_operand_count(op);
-  return is_store(op) ? std::popcount(components) : 0;
-}
-
 void access_lane(Send& send, const Space& space, const LaneAccess& access, unsigned lane,
                  uint64_t address, unsigned data) {
   const unsigned size = access.memory_bytes;

@@ -1,5 +1,5 @@
 // What the oracle suites need of the codec, over many files in one process:
-//   eu_code_tool disasm|round-trip|time DEVICE FILE...
+//   eu_code_tool disasm|round-trip|validate|time DEVICE FILE...
 
 #include <algorithm>
 #include <chrono>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "intel/isa/codec.h"
+#include "intel/isa/validate.h"
 #include "util/diagnostic.h"
 #include "util/file.h"
 
@@ -44,6 +45,10 @@ void run(std::string_view command, const DeviceInfo& device, std::span<const uin
     fmt::print("{}", disassemble(device, code));
   } else if (command == "round-trip") {
     round_trip(device, code);
+  } else if (command == "validate") {
+    if (Findings findings = validate_code(device, code); !findings.empty()) {
+      throw ValidationError(std::move(findings));
+    }
   } else if (command == "time") {
     print_time(device, code);
   } else {
