@@ -14,7 +14,8 @@ constexpr unsigned kMaxRounds = 8;
 constexpr Steps kFirstWalk = Steps::all_main;
 constexpr Steps kLaterWalk = kFirstWalk | Steps::use_counts;
 constexpr Steps kLoweringWalk = kLaterWalk | Steps::lower;
-constexpr Steps kLateWalk = kLoweringWalk | Steps::late;
+constexpr Steps kNativeWalk = kLoweringWalk | Steps::native;
+constexpr Steps kLateWalk = kNativeWalk | Steps::late;
 
 class Pipeline {
  public:
@@ -33,7 +34,7 @@ class Pipeline {
     optimize_branches();
     optimize_memory();
     simplify_and_clean(kLoweringWalk);
-    if (lower_for_hardware(runner_, options_)) simplify_and_clean(kLoweringWalk);
+    if (lower_for_hardware(runner_, options_)) simplify_and_clean(kNativeWalk);
 
     pass("nir_opt_fuse_ffma", fuse_multiply_adds, settings_);
     simplify_and_clean(kLateWalk, "nir_opt_algebraic_late");

@@ -91,9 +91,11 @@ class Match {
     const bool stands_in = !emitter_.has(Steps::late) &&
                            (op == Op::isub || op == Op::fsub || op == Op::udiv || op == Op::umod);
     if (!stands_in && !emitter_.target_has(op, unsized_width(node))) return false;
-    for (unsigned i = 0; i < op_info(op).num_inputs; ++i)
-      if (!target_has(arg(node, i))) return false;
-    return true;
+    const OpInfo& info = op_info(op);
+    for (unsigned i = 0; i < info.num_inputs; ++i)
+      if (!emitter_.may_form(info.input_types[i], width(arg(node, i))) || !target_has(arg(node, i)))
+        return false;
+    return emitter_.may_form(info.output_type, width(node));
   }
 
   uint64_t fact(Fact which, Scalar value) {

@@ -53,6 +53,11 @@ AluEmitter::AluEmitter(Function& function, const OptSettings& settings, Steps st
   if (!controls.denorm_flush_to_zero) allowed_ |= RuleNeeds::unflushed;
   if (has(Steps::lower)) allowed_ |= RuleNeeds::lower_phase;
   if (has(Steps::algebraic)) allowed_ |= RuleNeeds::optimising;
+  if (has(Steps::native)) {
+    const CompilerOptions& target = settings.options;
+    int_widths_ = 1 + 32 + 8 * target.has_int8 + 16 * target.has_int16 + 64 * target.has_int64;
+    float_widths_ = 32 + 64 + 16 * target.has_float16;
+  }
   if (has(Steps::use_counts)) allowed_ |= RuleNeeds::use_counts;
 }
 
@@ -85,6 +90,8 @@ Scalar AluEmitter::emit(Op op, std::span<const Scalar> given, Alu* reusable) {
       std::optional<Scalar> result = apply_rules(*this, op, srcs, allowed);
       if (!result && is_division(op) && has(Steps::lower))
         result = lower_division(*this, op, srcs[0], srcs[1]);
+      if (!result && missing && unsized == 64 && has(Steps::lower))
+        result = lower_double(*this, op, srcs);
       --depth_;
       if (result) return *result;
     }

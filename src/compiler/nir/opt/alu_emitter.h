@@ -41,6 +41,9 @@ class AluEmitter {
 
   bool has(Steps wanted) const { return has_any(steps_, wanted); }
   bool target_has(Op op, unsigned bit_size) const { return ops_.has(op, bit_size); }
+  bool may_form(AluType type, unsigned bit_size) const {
+    return (type.base == BaseType::float_ ? float_widths_ : int_widths_) & bit_size;
+  }
   FloatControls float_controls() const { return function_.shader->info.float_controls; }
 
   RangeAnalysis ranges;
@@ -60,6 +63,8 @@ class AluEmitter {
   const OpSet& ops_;
   Steps steps_;
   RuleNeeds allowed_ = RuleNeeds::none;
+  uint8_t int_widths_ = OpSet::kAllWidths;
+  uint8_t float_widths_ = OpSet::kAllWidths;
   Cursor cursor_;
   uint32_t line_ = 0;
   unsigned depth_ = 0;
@@ -71,6 +76,9 @@ std::optional<Scalar> apply_rules(AluEmitter& emitter, Op op, std::span<const Sc
 
 // Division and remainder by a constant, and by anything if the target lacks the opcode.
 std::optional<Scalar> lower_division(AluEmitter& emitter, Op op, Scalar dividend, Scalar divisor);
+
+// Division, reciprocals and square roots of doubles.
+std::optional<Scalar> lower_double(AluEmitter& emitter, Op op, std::span<const Scalar> srcs);
 
 // An opcode that reads or writes whole vectors, as scalar operations. `srcs` holds the components
 // of one input after another.

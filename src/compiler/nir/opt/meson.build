@@ -31,6 +31,7 @@ nir_files += files(
   'forward_memory.cpp',
   'fuse_multiply_adds.cpp',
   'lower_division.cpp',
+  'lower_doubles.cpp',
   'memory_access.cpp',
   'shrink_loads.cpp',
   'simplify.cpp',

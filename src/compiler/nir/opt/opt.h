@@ -16,7 +16,7 @@ struct OptSettings {
 };
 
 // What `simplify` does beside making ALU instructions and phis scalar and propagating copies.
-enum class Steps : uint8_t {
+enum class Steps : uint16_t {
   none = 0,
   fold = 1 << 0,
   algebraic = 1 << 1,
@@ -26,6 +26,7 @@ enum class Steps : uint8_t {
   use_counts = 1 << 5,  // The code is scalar and live, so rules may ask for a single use.
   lower = 1 << 6,       // Leaves only opcodes that the target has.
   late = 1 << 7,        // The late rules stand in for the main ones.
+  native = 1 << 8,      // Widths that the target lacks are gone, and no rule brings them back.
   all_main = fold | algebraic | cse | phis | dead_cf,
 };
 constexpr bool is_flag_enum(Steps) { return true; }

@@ -104,6 +104,11 @@ lower("fsat(a)", "fmin(fmax(a, 0.0), 1.0)")
 lower("fsign(a)", f"bcsel(flt(0.0, fabs(a)), (a & {SIGN}) | 1.0, bcsel(feq(a, a), a & {SIGN}, 0))",
       wait=True)
 lower("fceil(a)", "fneg(ffloor(fneg(a)))")
+lower("ffloor(a)", "bcsel(flt(a, ftrunc(a)), fsub(ftrunc(a), 1.0), ftrunc(a))", wait=True)
+FRACTION, HALF = "fabs(fsub(a, ftrunc(a)))", "fmul(ftrunc(a), 0.5)"
+lower("fround_even(a)",
+      f"bcsel(flt(0.5, {FRACTION}) | feq({FRACTION}, 0.5) & fneu(ftrunc({HALF}), {HALF}),"
+      f" fadd(ftrunc(a), a & {SIGN} | 1.0), ftrunc(a))", wait=True)
 lower("ffract(a)", "fsub(a, ffloor(a))")
 lower("fquantize2f16(a)",
       f"bcsel(flt(fabs(a), {2.0 ** -14}), a & {SIGN},"
@@ -118,6 +123,11 @@ for size, fraction, bias in ((16, 10, 15), (32, 23, 127), (64, 52, 1023)):
     for power in (f"{rest} - {middle}", middle, last):
         product = f"fmul({product}, u2u{size}({power} + {bias}) << {fraction})"
     lower(f"ldexp(a@{size}, n)", product, wait=True)
+
+    exponent = f"((u2u32(a >> {fraction}) & {2 * bias + 1}) - {bias})"
+    lower(f"ftrunc(a@{size})",
+          f"bcsel(ilt({exponent}, 0), a & {SIGN},"
+          f" a & (-1 << imax({fraction} - {exponent}, 0)))", wait=True)
 
     tiny = f"flt(fabs(a), {2.0 ** (1 - bias)})"
     normal = f"bcsel({tiny}, fmul(a, {2.0 ** fraction}), a)"

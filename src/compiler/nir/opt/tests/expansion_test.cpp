@@ -29,7 +29,8 @@ class Expression {
   void lower(Def* result) {
     use_ = b.intrinsic(IntrinsicOp::read_first_invocation, {result}, result->num_components,
                        result->bit_size);
-    const CompilerOptions options;
+    CompilerOptions options;
+    options.alu_ops.remove({Op::fdiv, Op::frcp, Op::frsq, Op::fsqrt}, 64);
     simplify(b.function(), {options, true}, Steps::all_main | Steps::lower);
   }
 
@@ -50,7 +51,8 @@ class Expression {
         std::array<ConstVector, 4> srcs;
         for (unsigned i = 0; i < alu->num_srcs; ++i)
           srcs[i][0] = values[alu->src[i].def->index][alu->src[i].swizzle[0]];
-        const unsigned bits = alu->src[std::max<int>(alu->info().first_unsized_input, 0)].def->bit_size;
+        const unsigned bits =
+            alu->src[std::max<int>(alu->info().first_unsized_input, 0)].def->bit_size;
         value = evaluate_alu(alu->op, 1, bits, {srcs.data(), alu->num_srcs}).value;
       }
     }
@@ -108,6 +110,23 @@ TEST(Division, ByAVariableIsExact) {
   }
 }
 
+TEST(Doubles, DivisionAndRootsRoundCorrectly) {
+  std::mt19937_64 random(4);
+  for (const Op op : {Op::fdiv, Op::frcp, Op::fsqrt, Op::frsq}) {
+    Expression e;
+    std::vector<Def*> srcs(op_info(op).num_inputs);
+    for (Def*& src : srcs) src = e.input(1, 64);
+    e.lower(e.b.alu(op, srcs));
+    for (unsigned round = 0; round < 500; ++round) {
+      const uint64_t a = round % 2 ? random() : edge_float(random, 64);
+      const uint64_t b = round % 3 ? random() : edge_float(random, 64);
+      const uint64_t expected = *evaluate_scalar(op, 64, {a, b});
+      if (std::fpclassify(float_ops::decode({64}, expected)) == FP_SUBNORMAL) continue;
+      ASSERT_EQ(e.evaluate({{a}, {b}})[0], expected) << op_info(op).name << ' ' << a << ' ' << b;
+    }
+  }
+}
+
 TEST(HorizontalOpcodes, ExpandToTheirMeaning) {
   std::mt19937_64 random(3);
   for (unsigned code = 0; code < kNumOps; ++code) {
@@ -127,7 +146,8 @@ TEST(HorizontalOpcodes, ExpandToTheirMeaning) {
           value = info.input_types[0].base == BaseType::float_ ? edge_float(random, bits)
                                                                : edge_value(random, bits);
       if (round % 4 == 0) inputs.back() = inputs.front();
-      ASSERT_EQ(e.evaluate(inputs), evaluate_alu(op, info.output_size, bits, inputs).value) << info.name;
+      ASSERT_EQ(e.evaluate(inputs), evaluate_alu(op, info.output_size, bits, inputs).value)
+          << info.name;
     }
   }
 }
