@@ -53,18 +53,24 @@ class Generator {
   }
 
  private:
+  // Round numbers and flat colours keep arithmetic exact, and take the branches that test for them.
+  bool is_plain() const { return round_ % 4 == 3; }
+
   Style style() {
     constexpr Style kFirst[] = {{IntegerStyle::counts, RealStyle::unit},
                                 {IntegerStyle::tiny, RealStyle::signed_},
                                 {IntegerStyle::small, RealStyle::full_precision}};
     Style chosen = round_ < std::size(kFirst) ? kFirst[round_] : Style::random(random_);
+    if (is_plain()) chosen.reals = RealStyle::round_numbers;
     chosen.addresses = interface_.uses_addresses;
     return chosen;
   }
 
   sim::ImageShape shape_of(const Binding& binding) {
     sim::ImageShape shape = binding.shape;
-    const auto extent = [&] { return random_.pick({kSmallestExtent, kSmallestExtent, 20U, 32U}); };
+    const auto extent = [&] {
+      return round_ % 4 == 2 ? 64 : random_.pick({kSmallestExtent, 20U, 32U});
+    };
     switch (shape.dim) {
       case sim::ImageDim::buffer: shape.extent = {1024, 1, 1}; break;
       case sim::ImageDim::d1: shape.extent = {2 * extent(), 1, 1}; break;
@@ -98,8 +104,7 @@ class Generator {
     region.bytes.resize(sim::image_bytes(region.shape));
     const sim::FormatInfo& format = sim::format_info(region.shape.format);
     if (format.numeric == sim::Numeric::unorm) {
-      // Flat colours take the branches that test for opaque, black or unchanging texels.
-      const bool flat = round_ > 2 && random_.one_in(6);
+      const bool flat = is_plain() && !random_.one_in(3);
       const uint64_t colour = flat ? random_.pick<uint64_t>({0, ~uint64_t{0}}) : 0;
       for (size_t at = 0; at + 8 <= region.bytes.size(); at += 8)
         write_field(region.bytes, at, 8, flat ? colour : random_.bits());

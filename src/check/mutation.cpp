@@ -100,8 +100,13 @@ uint64_t steered_integer(uint64_t input, uint64_t operand, uint64_t wanted,
     return (input & ~uint64_t{field.mask}) |
            ((goal == operand ? random.bits() | ~input : goal << field.shift) & field.mask);
   if (input == operand && !random.one_in(4)) return goal;
-  switch (random.below(4)) {
-    case 0: return std::max<uint64_t>(goal, 1) << random.below(10);
+  switch (random.below(6)) {
+    case 2:
+    case 3:
+      return operand && goal < 1 << 16
+                 ? std::max<uint64_t>(input, 1) * (goal + random.below(2)) / operand
+                 : std::max<uint64_t>(input, 1) << random.between(2, 8);
+    case 0: return std::max<uint64_t>(goal, 1) << random.below(12);
     case 1: return random.one_in(2) ? ~input : random.bits();
     default: return input + (goal - operand);
   }
@@ -133,6 +138,17 @@ bool steer_comparison(Inputs& inputs, const Observation& seen, const Decision& d
   else
     knob.set(steered_integer(knob.get(), operand, wanted, field, random), random);
   return true;
+}
+
+bool turn_into_floats(Inputs& inputs, const Observation& seen, Random& random) {
+  const Style style = Style::random(random);
+  bool changed = false;
+  for (const Knob& knob : knobs_behind(inputs, seen, seen.misread, random)) {
+    if (knob.is_real() || knob.field.bytes != sizeof(float)) continue;
+    knob.set(draw({0, sizeof(float), FieldKind::real}, style, random), random);
+    changed = true;
+  }
+  return changed;
 }
 
 // A branch may wait for several comparisons at once. They come shortly before it, and read no input
@@ -176,6 +192,7 @@ void widen(Inputs& inputs, const Observation& seen, Random& random) {
 }
 
 void repair(Inputs& inputs, const Observation& seen, Random& random) {
+  if (seen.misread && !random.one_in(4) && turn_into_floats(inputs, seen, random)) return;
   const std::vector<Knob> knobs = knobs_behind(inputs, seen, seen.suspects, random);
   if (knobs.empty() || random.one_in(8)) vary_launch(inputs, random);
   // Faults come of large integers; races and idle shaders more often of small ones.

@@ -147,7 +147,8 @@ Observation observe(const nir::Interpreter& interpreter, const Inputs& inputs, b
     seen.fault = fault.kind;
     seen.doubt = fault.kind == sim::FaultKind::step_limit ? "it runs too long" : fault.message;
   }
-  seen.profile.lane_instructions = watch.lane_instructions;
+  seen.work = watch.work;
+  seen.misread = watch.denormal_origins;
   seen.limiters = watch.branch_origins | watch.store_origins;
   seen.suspects = suspects_of(watch, seen);
   seen.blocks_run = std::move(watch.blocks_run);

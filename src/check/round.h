@@ -33,10 +33,12 @@ struct Observation {
   bool all_invocations_known = true;  // If not, a device may write where the reference did not.
   bool may_fault = false;
   sim::Profile profile;
+  uint64_t work = 0;
 
   BitSet blocks_run;
   std::vector<nir::interp::Decision> decisions;
   std::vector<Read> reads;
+  nir::interp::Origins misread = 0;   // Inputs that made no sane float.
   nir::interp::Origins limiters = 0;  // The inputs behind branches and the addresses of stores.
   nir::interp::Origins suspects = 0;  // The inputs behind the fault or the doubt.
 };

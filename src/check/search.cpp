@@ -9,9 +9,11 @@ namespace {
 
 using nir::interp::Decision;
 
-// The budget is counted in work, never in time, so that a seed always gives the same rounds.
-constexpr unsigned kMaxRuns = 160;
-constexpr uint64_t kMaxLaneInstructions = 6'000'000;
+// The budget is counted in work, never in time, so that a seed always gives the same rounds. It
+// starts afresh with each new block, up to a multiple.
+constexpr unsigned kMaxRuns = 80;
+constexpr uint64_t kMaxWork = 5'000'000;
+constexpr unsigned kMaxRenewals = 8;
 constexpr unsigned kFreshRounds = 4;
 constexpr unsigned kFreshRunsWithOpenGoals = 10;
 constexpr unsigned kRoundsKeptForComparisons = 12;
@@ -53,9 +55,23 @@ class Search {
   };
 
   bool has_budget() const {
-    // Having nothing to compare is worth more work than a block more.
-    const unsigned scale = options_.effort * (evidence_.rounds.empty() ? 8 : 1);
-    return runs_ < kMaxRuns * options_.effort && work_ < kMaxLaneInstructions * scale;
+    const uint64_t runs = kMaxRuns * options_.effort;
+    const uint64_t work = kMaxWork * options_.effort;
+    if (runs_ >= kMaxRenewals * runs || work_ >= kMaxRenewals * work) return false;
+    if (evidence_.rounds.empty()) return runs_ < 2 * runs;
+    return runs_ - runs_at_progress_ < runs && work_ - work_at_progress_ < work;
+  }
+
+  // The blocks that the other outcome would probably open up: those in a row that have not run.
+  unsigned prize(const Decision& decision) const {
+    constexpr unsigned kMost = 32;
+    if (!decision.is_branch) return 0;
+    const uint32_t first = decision.first_blocks[decision.outcomes & 1];
+    unsigned count = 0;
+    while (count < kMost && first + count < reference_.block_count() &&
+           !evidence_.blocks_run.test(first + count))
+      ++count;
+    return count;
   }
 
   bool is_done() const {
@@ -77,7 +93,8 @@ class Search {
     return inputs;
   }
 
-  // Changes a kept round's inputs for the least tried decision that has gone only one way.
+  // Changes a kept round's inputs for a decision that has gone only one way: one little tried, with
+  // much behind it.
   std::optional<Inputs> steered() {
     const Round* parent = nullptr;
     size_t chosen = 0;
@@ -91,7 +108,8 @@ class Search {
         if (goal.tries >=
             (decision.is_branch ? kTriesPerBranch : kTriesPerComparison) * options_.effort)
           break;
-        const uint64_t rank = uint64_t{goal.tries} << 32 | random_.below(UINT32_MAX);
+        const uint64_t rank = (goal.tries + 1) * uint64_t{1000} / (1 + prize(decision)) << 32 |
+                              random_.below(UINT32_MAX);
         if (rank >= best_rank) continue;
         best_rank = rank;
         parent = &round;
@@ -110,7 +128,7 @@ class Search {
     for (unsigned repairs = 0; has_budget(); ++repairs) {
       Observation seen = observe(reference_, inputs, options_.exact, step_limit_);
       ++runs_;
-      work_ += seen.profile.lane_instructions;
+      work_ += seen.work;
       if (seen.fault == sim::FaultKind::step_limit && evidence_.rounds.empty() &&
           (repairs > 0 || !seen.suspects))
         step_limit_ = std::min(4 * step_limit_, kLastStepLimit);
@@ -119,9 +137,9 @@ class Search {
                                                           static_cast<double>(seen.results.size())
                                                     : 0;
       const bool promising = fresh || adds_blocks(seen);
-      const bool wants_repair =
-          promising && repairs < kRepairsInARow &&
-          (!seen.known_results || (known_share < 0.5 && best_known_share_ < 0.5));
+      const bool wants_repair = promising && repairs < kRepairsInARow &&
+                                (!seen.known_results || (seen.misread && fresh && repairs == 0) ||
+                                 (known_share < 0.5 && best_known_share_ < 0.5));
       std::optional<Inputs> next;
       if (wants_repair) repair(next.emplace(inputs), seen, random_);
       if (seen.known_results) offer({std::move(inputs), std::move(seen)}, known_share);
@@ -147,7 +165,10 @@ class Search {
                       (adds_outcomes && kept < kRoundsKeptForComparisons * options_.effort);
     if (!keep) return;
     for (size_t n = 0; n < goals_.size(); ++n) goals_[n].outcomes |= seen.decisions[n].outcomes;
-    evidence_.blocks_run.merge(seen.blocks_run);
+    if (evidence_.blocks_run.merge(seen.blocks_run)) {
+      runs_at_progress_ = runs_;
+      work_at_progress_ = work_;
+    }
     best_known_share_ = std::max(best_known_share_, known_share);
     most_results_ = std::max(most_results_, seen.known_results);
     evidence_.rounds.push_back(std::move(round));
@@ -164,6 +185,8 @@ class Search {
   uint64_t work_ = 0;
   uint64_t most_results_ = 0;
   unsigned widenings_ = 0;
+  uint64_t work_at_progress_ = 0;
+  unsigned runs_at_progress_ = 0;
   unsigned runs_ = 0;
   unsigned fresh_runs_ = 0;
 };

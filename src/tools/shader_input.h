@@ -46,6 +46,8 @@ class ShaderInput {
   // Empty for NIR text.
   const std::vector<uint32_t>& words() const { return words_; }
 
+  const spirv::TranslateOptions& translate_options() const { return translate_; }
+
   // A fresh copy, as the front end leaves it.
   std::unique_ptr<nir::Shader> to_nir() const;
   Program compile(const Target& target, CompileContext& context) const;

@@ -31,10 +31,12 @@ struct Step {
   const Instr* instr = nullptr;  // Null in control steps and copies.
   Reg dst = 0;
   uint32_t first_operand = 0;
-  uint32_t skip = 0;     // Where to go while no lane is active.
-  uint32_t slot = 0;     // A control step's first word in Wave::masks, or a comparison's decision.
-  uint32_t target = 0;   // A step to jump to; a branch's decision; an indexed array's length.
-  uint64_t amount = 0;   // A deref's offset or stride; a block's number; a count of registers.
+  uint32_t skip = 0;    // Where to go while no lane is active.
+  uint32_t slot = 0;    // A control step's first word in Wave::masks, or a comparison's decision.
+  uint32_t target = 0;  // A step to jump to; a branch's decision; an indexed array's length.
+  // A deref's offset or stride; a count of registers; a block's number, or the first of each side
+  // of an if.
+  uint64_t amount = 0;
   Op op = Op::mov;       // ALU steps have this and the next two.
   uint8_t bit_size = 0;  // Of the unsized inputs.
   uint8_t components = 0;

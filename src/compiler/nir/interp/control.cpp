@@ -57,6 +57,9 @@ void enter_block(Wave& wave, const Step& step) {
 
 void begin_if(Wave& wave, const Step& step) {
   const LaneMask taken = decide(wave, wave.operand(step, 0), step.target);
+  if (wave.watch)
+    wave.watch->decisions[step.target].first_blocks = {static_cast<uint32_t>(step.amount),
+                                                       static_cast<uint32_t>(step.amount >> 32)};
   wave.masks[step.slot] = wave.active & ~taken;
   wave.active = taken;
 }
@@ -64,6 +67,27 @@ void begin_if(Wave& wave, const Step& step) {
 void begin_else(Wave& wave, const Step& step) { std::swap(wave.active, wave.masks[step.slot]); }
 
 void end_if(Wave& wave, const Step& step) { wave.active |= wave.masks[step.slot]; }
+
+void begin_confined_if(Wave& wave, const Step& step) {
+  const Status& condition = wave.status(wave.operand(step, 0));
+  const LaneMask doubtful = wave.watch ? condition.inexact() & wave.active & ~wave.lost : 0;
+  if (doubtful) {
+    wave.watch->note_doubt(condition.origins, "a branch could go either way");
+    wave.watch->may_fault = true;
+  }
+  wave.masks[step.slot + 1] = doubtful;
+  wave.lost |= doubtful;
+  begin_if(wave, step);
+}
+
+void end_confined_if(Wave& wave, const Step& step) {
+  end_if(wave, step);
+  const LaneMask doubtful = wave.masks[step.slot + 1];
+  wave.lost &= ~doubtful;
+  for (unsigned i = 0; doubtful && i < step.amount; i += 2)
+    for (Reg n = 0; n < wave.operand(step, i + 1); ++n)
+      wave.status(wave.operand(step, i) + n).unknown |= doubtful;
+}
 
 void begin_loop(Wave& wave, const Step& step) {
   wave.masks[step.slot] = wave.masks[step.slot + 1] = 0;

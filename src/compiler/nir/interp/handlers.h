@@ -6,12 +6,17 @@
 // operations and null for the rest.
 namespace caprock::nir::interp {
 
-// control.cpp. An if has one word in Wave::masks; a loop has two, for the lanes that broke and that
-// continued; a function has two, for the lanes that returned and the step to return to.
+// control.cpp. Each construct has two words in Wave::masks. An if: the lanes of the other side, and
+// those in doubt. A loop: the lanes that broke, and that continued. A function: the lanes that
+// returned, and the step to return to.
 void enter_block(Wave& wave, const Step& step);
 void begin_if(Wave& wave, const Step& step);
 void begin_else(Wave& wave, const Step& step);
 void end_if(Wave& wave, const Step& step);
+// A lane whose condition is unknown is lost only until the end, where it no longer knows what the
+// if can change: the operands list those registers as pairs of a first and a count.
+void begin_confined_if(Wave& wave, const Step& step);
+void end_confined_if(Wave& wave, const Step& step);
 void begin_loop(Wave& wave, const Step& step);
 void end_loop(Wave& wave, const Step& step);
 void call_function(Wave& wave, const Step& step);

@@ -25,7 +25,7 @@ class Interpreter final : public sim::Executor {
   // A copy whose runs report to `watch`. They use one thread.
   Interpreter watched_by(interp::Watch& watch) const;
 
-  // The blocks that control flow can reach, in all functions that the entry point calls.
+  // The blocks of the entry point and what it calls, without those that constants rule out.
   uint32_t block_count() const;
 
   sim::Profile run_compute(const sim::Dispatch& dispatch, const sim::Resources& resources,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compiler/nir/clone.h"
+#include "compiler/nir/interp/flow.h"
 #include "compiler/nir/interp/handlers.h"
 #include "compiler/nir/interp/layout.h"
 #include "util/diagnostic.h"
@@ -37,33 +38,6 @@ bool outlives_its_loop(const Instr& instr) {
   return false;
 }
 
-// Callees come before their callers.
-std::vector<Function*> called_functions(Function& entry) {
-  enum class Mark : uint8_t { unseen, open, done };
-  std::unordered_map<const Function*, Mark> marks;
-  std::vector<Function*> order;
-  std::vector<Function*> stack{&entry};
-  while (!stack.empty()) {
-    Function* function = stack.back();
-    if (const Mark mark = marks[function]; mark != Mark::unseen) {
-      if (mark == Mark::open) order.push_back(function);
-      marks[function] = Mark::done;
-      stack.pop_back();
-      continue;
-    }
-    marks[function] = Mark::open;
-    for (Block& block : function->blocks())
-      for (Instr& instr : block.instrs) {
-        const Call* call = instr.as<Call>();
-        if (!call || marks[call->callee] == Mark::done) continue;
-        if (marks[call->callee] == Mark::open)
-          fail_bad_input("{} is recursive", call->callee->name);
-        stack.push_back(call->callee);
-      }
-  }
-  return order;
-}
-
 class Translator {
  public:
   explicit Translator(Code& code)
@@ -75,7 +49,10 @@ class Translator {
     for (auto& table : code_.slot_tables)
       std::ranges::stable_sort(table, {}, &Code::SlotRange::first_slot);
     halted_slot_ = code_.masks++;
-    for (Function* function : called_functions(*shader_.entry)) translate_function(*function);
+    for (CalledFunction& called : called_functions(*shader_.entry)) {
+      live_blocks_ = std::move(called.live_blocks);
+      translate_function(*called.function);
+    }
   }
 
  private:
@@ -183,7 +160,6 @@ class Translator {
   }
 
   void translate_function(Function& function) {
-    function.require(Metadata::dominance);
     function_ = &callees_[&function];
     *function_ = {next_step(), std::exchange(code_.masks, code_.masks + 2)};
     for (const Parameter& parameter : function.params)
@@ -212,7 +188,7 @@ class Translator {
     for (CfNode& node : list) {
       if (const Block* block = node.as<Block>())
         translate_block(*block);
-      else if (const If* branch = node.as<If>())
+      else if (If* branch = node.as<If>())
         translate_if(*branch);
       else
         translate_loop(*node.as<Loop>());
@@ -225,14 +201,26 @@ class Translator {
     resolve_skips(mark);
   }
 
-  void translate_if(const If& branch) {
-    const uint32_t slot = code_.masks++;
-    emit({.run = begin_if, .slot = slot, .target = code_.decisions++});
+  void translate_if(If& branch) {
+    const uint32_t slot = std::exchange(code_.masks, code_.masks + 2);
+    const auto written = confined_effects(branch);
+    const uint32_t begin = next_step();
+    const uint64_t then_block = code_.blocks;
+    emit(
+        {.run = written ? begin_confined_if : begin_if, .slot = slot, .target = code_.decisions++});
     code_.operands.push_back(reg(branch.condition.def));
     translate_nested(branch.then_list);
+    code_.steps[begin].amount = then_block << 32 | code_.blocks;
     emit({.run = begin_else, .slot = slot, .resumes = true});
     translate_nested(branch.else_list);
-    emit({.run = end_if, .slot = slot, .resumes = true});
+    Step& end = emit({.run = written ? end_confined_if : end_if, .slot = slot, .resumes = true});
+    if (!written) return;
+    for (const Phi& phi : branch.block_after()->phis())
+      code_.operands.insert(code_.operands.end(), {reg(&phi), phi.num_components});
+    for (const Variable* variable : *written)
+      code_.operands.insert(code_.operands.end(), {static_cast<Reg>(pointers_[variable->index]),
+                                                   static_cast<Reg>(variable->type->scalars)});
+    end.amount = code_.operands.size() - end.first_operand;
   }
 
   void translate_loop(const Loop& loop) {
@@ -247,7 +235,7 @@ class Translator {
 
   void translate_block(const Block& block) {
     // Even an empty block has a step, whose skip leads on when no lane enters.
-    emit({.run = enter_block, .amount = block.is_reachable() ? code_.blocks++ : 0});
+    emit({.run = enter_block, .amount = live_blocks_.test(block.index) ? code_.blocks++ : 0});
     for (Instr& instr : block.instrs)
       if (instr.kind != InstrKind::phi && instr.kind != InstrKind::jump) translate_instr(instr);
     if (block.successors[0] && !block.successors[1]) copy_to_phis(block, *block.successors[0]);
@@ -393,6 +381,7 @@ class Translator {
   Shader& shader_;
   std::vector<uint64_t> pointers_;  // By variable.
   std::vector<Reg> registers_;      // By value of the current function.
+  BitSet live_blocks_;
   std::vector<uint32_t> pending_skips_;
   std::unordered_map<const Function*, Callee> callees_;
   Callee* function_ = nullptr;

@@ -7,9 +7,9 @@ namespace caprock::nir::interp {
 void Watch::restart() {
   ShadowMemory kept = std::move(memory);
   kept.restart();
-  const uint64_t work = lane_instructions;
+  const uint64_t spent = work;
   *this = Watch(exact);
-  lane_instructions = work;
+  work = spent;
   memory = std::move(kept);
 }
 

@@ -39,6 +39,7 @@ struct Decision {
   std::array<uint64_t, 2> operands{};  // Of one lane. A branch has only origins.
   std::array<Origins, 2> origins{};
   std::array<BitField, 2> fields{};
+  std::array<uint32_t, 2> first_blocks{};  // Of an if, by outcome.
 };
 
 // What the interpreter learns about one run: which results every conforming device must share,
@@ -66,14 +67,15 @@ class Watch {
   bool may_fault = false;                // A device may rightly read out of bounds.
 
   BitSet blocks_run;  // By Interpreter::block_count's numbering; not by lost invocations.
-  uint64_t lane_instructions = 0;  // Counted also if the run faults.
+  uint64_t work = 0;  // About the lane-instructions run, also if the run faults.
   std::vector<Decision> decisions;
   std::vector<InputRead> inputs;
   Origins doubt_origins = 0;
   std::string_view first_doubt;
   Origins fault_origins = 0;
   Origins branch_origins = 0;
-  Origins store_origins = 0;  // Of the addresses stored to.
+  Origins denormal_origins = 0;  // Most likely integers that the shader reads as floats.
+  Origins store_origins = 0;     // Of the addresses stored to.
 
  private:
   std::unordered_map<const uint8_t*, Origins> origins_;

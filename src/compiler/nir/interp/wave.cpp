@@ -7,6 +7,13 @@
 
 namespace caprock::nir::interp {
 
+namespace {
+
+// What a step costs whatever its width, in lanes.
+constexpr unsigned kWorkPerStep = 4;
+
+}  // namespace
+
 Wave::Wave(Launch& shared_state)
     : launch(shared_state),
       code(launch.code),
@@ -66,7 +73,7 @@ void Wave::execute() {
     if (!step.instr) continue;
     ++profile.instructions;
     profile.lane_instructions += count;
-    if (watch) watch->lane_instructions += count;
+    if (watch) watch->work += count + kWorkPerStep;
     if (counted & traced_bit) trace(step, traced);
   }
 }
