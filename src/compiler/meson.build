@@ -6,5 +6,6 @@ subdir('spirv')
 subdir('backend')
 
 if with_tests
+  subdir('nir/analysis/tests')
   subdir('nir/opt/tests')
 endif

@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
              make_rules_command,
              make_info_command,
              make_compile_command,
+             make_loops_command,
              make_run_command,
              make_check_command,
              make_validate_command,

@@ -87,16 +87,19 @@ ShaderInput::ShaderInput(const InputFile& file, const std::string& bytes,
   translate_.specializations = parse_specializations(arguments.specializations, words_);
 }
 
+void refuse_opaque_operations(const nir::Shader& shader) {
+  if (shader.opaque_operations.empty()) return;
+  fail_unsupported("no target has the operation {}, which was kept from Mesa's dump",
+                   shader.opaque_operations[0].name);
+}
+
 std::unique_ptr<nir::Shader> ShaderInput::to_nir() const {
   return parsed_ ? nir::clone_shader(*parsed_) : spirv::to_nir(words_, translate_);
 }
 
 Program ShaderInput::compile(const Target& target, CompileContext& context) const {
   if (!parsed_) return caprock::compile(words_, translate_, target, context);
-  if (!parsed_->opaque_operations.empty()) {
-    fail_unsupported("no target has the operation {}, which was kept from Mesa's dump",
-                     parsed_->opaque_operations[0].name);
-  }
+  refuse_opaque_operations(*parsed_);
   return caprock::compile(*to_nir(), target, context);
 }
 

@@ -58,4 +58,7 @@ class ShaderInput {
   std::shared_ptr<const nir::Shader> parsed_;
 };
 
+// Mesa's dumps can be analysed and optimised, but some hold what no target compiles.
+void refuse_opaque_operations(const nir::Shader& shader);
+
 }  // namespace caprock::tools

@@ -4,6 +4,7 @@ nir_files = files(
   'analysis/divergence.cpp',
   'analysis/float_range.cpp',
   'analysis/int_range.cpp',
+  'analysis/loop_analysis.cpp',
   'builder.cpp',
   'clone.cpp',
   'constant_eval.cpp',
@@ -35,6 +36,7 @@ foreach name : ['opcodes.h', 'builder_ops.inc', 'opcodes.cpp', 'constant_eval_op
 endforeach
 
 subdir('lower')
+subdir('analysis/loop')
 subdir('opt')
 subdir('text')
 subdir('validate')

@@ -4,6 +4,7 @@
 
 #include "compiler/nir/analysis/divergence.h"
 #include "compiler/nir/lower/lower.h"
+#include "compiler/nir/opt/loop_unroll.h"
 #include "util/debug_flags.h"
 #include "util/diagnostic.h"
 
@@ -36,6 +37,10 @@ bool whole_shader(Shader& shader, const OptSettings& settings) {
 bool lower_indexed_arrays_quietly(Shader& shader, const OptSettings& settings) {
   CompileContext context;
   return lower_indexed_arrays(shader, settings.options, context);
+}
+
+bool unroll(Function& function, const OptSettings& settings) {
+  return unroll_loops(function, settings.options);
 }
 
 bool annotate_divergence(Function& function) {
@@ -83,6 +88,7 @@ constexpr NamedPass kPasses[] = {
     {"nir_opt_shrink_vectors", each_function<shrink_loads>},
     {"nir_opt_licm", each_function<hoist_loop_invariants>},
     {"nir_opt_sink", each_function<sink_instructions>},
+    {"nir_opt_loop_unroll", each_function<unroll>},
     {"nir_opt_fuse_ffma", each_function<fuse_multiply_adds>},
     {"nir_divergence_analysis", each_function<annotate_divergence>},
 };

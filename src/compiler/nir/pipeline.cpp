@@ -3,6 +3,7 @@
 #include "compiler/nir/analysis/divergence.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/named_passes.h"
+#include "compiler/nir/opt/loop_unroll.h"
 #include "compiler/nir/opt/opt.h"
 
 namespace caprock::nir {
@@ -41,6 +42,7 @@ class Pipeline {
     if (has_loops()) pass("nir_opt_licm", hoist_loop_invariants);
     pass("nir_opt_sink", sink_instructions);
     analyze_divergence(function());
+    if (runner_.context().options.remarks) remark_on_loops(function(), runner_.context());
   }
 
  private:
@@ -49,11 +51,21 @@ class Pipeline {
     simplify_and_clean(kFirstWalk);
     for (unsigned round = 0; round < kMaxRounds; ++round) {
       optimize_branches();
-      if (!runner_.run("nir_lower_vars_to_ssa", lower_vars_to_ssa)) break;
-      simplify_and_clean(kFirstWalk);
+      const bool unrolled = has_loops() && unroll();
+      if (unrolled) simplify_and_clean(kFirstWalk);
+      const bool promoted = has_temporary_variables(runner_.shader()) &&
+                            runner_.run("nir_lower_vars_to_ssa", lower_vars_to_ssa);
+      if (promoted) simplify_and_clean(kFirstWalk);
+      if (!promoted && !(unrolled && has_loops())) break;
     }
     if (has_temporary_variables(runner_.shader()))
       pass("nir_opt_large_constants", move_arrays_to_constant_data);
+  }
+
+  bool unroll() {
+    CompileContext& context = runner_.context();
+    return pass("nir_opt_loop_unroll", unroll_loops, options_,
+                context.options.remarks ? &context.loop_decisions : nullptr);
   }
 
   void optimize_branches() {

@@ -29,6 +29,13 @@ struct Remark {
   std::string text;
 };
 
+// What the unroller did with a loop, and why.
+struct LoopDecision {
+  uint32_t id = 0;
+  std::string_view action;  // "keep", "remove", "unroll" or "partial".
+  std::string reason;
+};
+
 // One compile's settings, and what it reports beside its Program.
 struct CompileContext {
   // Whether the IR validators run: they are built, and neither flag nor variable turns them off.
@@ -44,8 +51,9 @@ struct CompileContext {
 
   uint32_t passes_run = 0;
   std::vector<Remark> remarks;
-  std::string nir_text;  // NIR as the back end selects from it.
-  std::string ir_text;   // The back end's final IR.
+  std::vector<LoopDecision> loop_decisions;  // With the remarks; in order, so the last counts.
+  std::string nir_text;                      // NIR as the back end selects from it.
+  std::string ir_text;                       // The back end's final IR.
 };
 
 }  // namespace caprock
