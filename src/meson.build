@@ -26,6 +26,9 @@ endif
 if 'r600' in backends
   subdir('gallium/drivers/r600')
 endif
+if 'nouveau' in backends
+  subdir('nouveau')
+endif
 subdir('targets')
 subdir('check')
 subdir('tools')

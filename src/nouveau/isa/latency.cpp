@@ -1,0 +1,69 @@
+#include "nouveau/isa/latency.h"
+
+namespace caprock::nouveau {
+
+const LatencyTable& latencies(Chip chip) {
+  static constexpr LatencyTable kTables[3] = {
+      // Columns: alu, fma, uniform, queue, guard.
+      {{{4, 5, 6, 6, 0},
+        {5, 4, 6, 6, 0},
+        {5, 4, 6, 8, 0},
+        {6, 6, 6, 6, 0},
+        {0, 0, 0, 0, 0},
+        {4, 7, 12, 12, 12},
+        {15, 2, 2, 2, 0},
+        {6, 6, 4, 9, 0},
+        {6, 6, 4, 6, 11}}},
+      {{{4, 5, 4, 4, 0},
+        {5, 4, 4, 4, 0},
+        {5, 4, 4, 5, 0},
+        {5, 5, 5, 5, 0},
+        {0, 0, 0, 0, 0},
+        {4, 5, 13, 13, 13},
+        {2, 2, 2, 13, 0},
+        {6, 6, 6, 9, 0},
+        {6, 6, 4, 6, 11}}},
+      {{{4, 5, 4, 4, 0},
+        {5, 4, 4, 4, 0},
+        {5, 4, 4, 5, 0},
+        {5, 10, 5, 5, 0},
+        {7, 8, 7, 7, 0},
+        {4, 5, 13, 13, 13},
+        {2, 3, 2, 7, 0},
+        {6, 6, 5, 9, 0},
+        {6, 6, 4, 6, 11}}},
+  };
+  return kTables[static_cast<int>(chip)];
+}
+
+Producer producer_of(Chip chip, const Inst& inst, const RegisterAccess& result) {
+  if (result.first >= kFirstUniformPredicate) return Producer::uniform_predicate;
+  if (result.first >= kFirstPredicate) return Producer::predicate;
+  switch (unit_on(chip, inst)) {
+    case Unit::fma: return Producer::fma;
+    case Unit::wide: return Producer::wide;
+    case Unit::half: return Producer::half;
+    case Unit::fast_fp64: return Producer::fp64;
+    case Unit::uniform:
+      return inst.op == Opcode::uldc || inst.op == Opcode::umov || inst.op == Opcode::voteu
+                 ? Producer::uniform_load
+                 : Producer::uniform;
+    default: return Producer::alu;
+  }
+}
+
+Consumer consumer_of(Chip chip, const Inst& inst, const RegisterAccess& source) {
+  if (source.role == RegisterAccess::Role::guard) return Consumer::guard;
+  switch (unit_on(chip, inst)) {
+    case Unit::alu: return Consumer::alu;
+    case Unit::fma:
+    case Unit::wide:
+    case Unit::fast_fp64:
+    case Unit::half: return Consumer::fma;
+    case Unit::uniform: return Consumer::uniform;
+    case Unit::flow: return source.first >= kFirstPredicate ? Consumer::guard : Consumer::queue;
+    default: return Consumer::queue;
+  }
+}
+
+}  // namespace caprock::nouveau

@@ -1,0 +1,5 @@
+subdir('isa')
+subdir('sim')
+if with_tests
+  subdir('tests')
+endif
