@@ -82,7 +82,7 @@ constexpr NamedPass kPasses[] = {
     {"nir_opt_dce", each_function<eliminate_dead_code>},
     {"nir_opt_peephole_select", each_function<flatten_ifs>},
     {"nir_opt_if", each_function<simplify_branches>},
-    {"nir_opt_large_constants", each_function<move_arrays_to_constant_data>},
+    {"nir_opt_large_constants", each_function<stack_constant_arrays>},
     {"nir_opt_forward_memory", each_function<forward_memory>},
     {"nir_opt_load_store_vectorize", each_function<vectorize_memory>},
     {"nir_opt_shrink_vectors", each_function<shrink_loads>},

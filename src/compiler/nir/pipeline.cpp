@@ -58,8 +58,9 @@ class Pipeline {
       if (promoted) simplify_and_clean(kFirstWalk);
       if (!promoted && !(unrolled && has_loops())) break;
     }
-    if (has_temporary_variables(runner_.shader()))
-      pass("nir_opt_large_constants", move_arrays_to_constant_data);
+    if (has_temporary_variables(runner_.shader()) &&
+        pass("nir_opt_large_constants", stack_constant_arrays))
+      pass("nir_opt_dce", eliminate_dead_code);
   }
 
   bool unroll() {

@@ -17,6 +17,9 @@
 namespace caprock::nir {
 namespace {
 
+// Past this many scalars, one load beats selecting among constants.
+constexpr uint64_t kMaxSelectedConstants = 8;
+
 // Indexing a vector's components is left to the passes that read the vector.
 bool has_variable_index(const Deref& step) {
   return step.deref_kind == DerefKind::array && !const_value(step.array_index()) &&
@@ -101,11 +104,16 @@ class ArrayLowering {
     for (Array& array : find_arrays()) {
       if (!array.variable) continue;
       const bool is_input = array.variable->mode == VarMode::shader_in;
-      if (is_input || (array.widest_reach <= options_.max_select_array_scalars &&
-                       bytes_.size(*array.variable->type) <= kMaxMemoryBytes))
+      if (!is_input &&
+          array.widest_reach >
+              std::min<uint64_t>(kMaxSelectedConstants, options_.max_select_array_scalars) &&
+          lower_to_constant_data(array))
+        progress = true;
+      else if (is_input || (array.widest_reach <= options_.max_select_array_scalars &&
+                            bytes_.size(*array.variable->type) <= kMaxMemoryBytes))
         progress |= lower_to_selects(array);
       else
-        progress |= lower_to_constant_data(array) || lower_to_scratch(array);
+        progress |= lower_to_scratch(array);
     }
     progress |= lower_vars_to_ssa(shader_);
     // What remains is too much to keep in registers.

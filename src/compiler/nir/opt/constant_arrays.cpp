@@ -1,8 +1,9 @@
 // An array whose stores all write constants to constant places holds one of a few known tables at
-// any time: each run of stores in a block makes one, from the table before it.
+// any time: each run of stores in a block makes one, from the table before it. Stacked in one array
+// that never changes, the tables become constant data when indexed arrays are lowered.
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <map>
 #include <optional>
 #include <vector>
@@ -16,21 +17,22 @@ namespace {
 
 // A few selects beat a load.
 constexpr uint64_t kMinScalars = 5;
-constexpr uint64_t kMaxScalars = 1 << 16;
+constexpr uint64_t kMaxScalars = 1024;
 constexpr size_t kMaxTables = 64;
 
 using Contents = std::vector<std::optional<uint64_t>>;
 
 // Arrays and matrices of one kind of scalar.
-const Type* leaf_type(const Type* type) {
+bool is_plain_array(const Type* type) {
   while (type->kind == TypeKind::array || type->kind == TypeKind::matrix) type = type->element;
-  return type->is_vector_or_scalar() && type->bit_size >= 8 ? type : nullptr;
+  return type->is_vector_or_scalar();
 }
 
 // The place of a dereference's first scalar; nothing if an index is not constant.
 std::optional<uint64_t> constant_place(const Deref& deref) {
   uint64_t place = 0;
-  for (const Deref* link = &deref; link->deref_kind == DerefKind::array; link = link->parent_deref()) {
+  for (const Deref* link = &deref; link->deref_kind == DerefKind::array;
+       link = link->parent_deref()) {
     const auto index = const_value(chase_movs({link->array_index()}));
     if (!index || *index >= link->parent_deref()->type->length) return std::nullopt;
     place += *index * link->type->scalars;
@@ -80,7 +82,8 @@ void record_use(Array& array, Instr& user, const Deref& deref) {
   } else if (intrinsic && intrinsic->op == IntrinsicOp::store_deref) {
     array.is_constant = record_store(array, *intrinsic);
   } else {
-    array.is_constant = user.kind == InstrKind::deref && user.as<Deref>()->deref_kind == DerefKind::array;
+    array.is_constant =
+        user.kind == InstrKind::deref && user.as<Deref>()->deref_kind == DerefKind::array;
   }
 }
 
@@ -90,10 +93,12 @@ std::map<uint32_t, Array> find_arrays(Function& function) {
     for (Instr& instr : block.instrs) {
       for (const Src& src : instr.srcs()) {
         const auto* deref = src.def->as<Deref>();
-        if (!deref || !has_any(deref->mode, VarMode::function_temp | VarMode::shader_temp)) continue;
+        if (!deref || !has_any(deref->mode, VarMode::function_temp | VarMode::shader_temp))
+          continue;
         Variable* variable = root_variable(*deref);
         if (!variable || variable->type->scalars < kMinScalars ||
-            variable->type->scalars > kMaxScalars || !leaf_type(variable->type))
+            variable->type->scalars > kMaxScalars || !is_plain_array(variable->type) ||
+            !variable->initializer.empty())
           continue;
         Array& array = arrays[variable->index];
         array.variable = variable;
@@ -135,87 +140,69 @@ bool complete_tables(Array& array) {
   return true;
 }
 
-class TableWriter {
- public:
-  explicit TableWriter(Function& function) : function_(function) {}
-
-  void rewrite(Array& array) {
-    const Variable& variable = *array.variable;
-    const unsigned bytes = leaf_type(variable.type)->bit_size / 8;
-    const size_t size = variable.type->scalars * bytes;
-    std::vector<uint32_t> starts;
-    if (!variable.initializer.empty() || array.runs.empty()) starts.push_back(add(variable, {}));
-    for (const Run& run : array.runs) starts.push_back(add(variable, run.contents));
-    const auto [low, high] = std::ranges::minmax(starts);
-
-    Variable* selector = nullptr;
-    if (low != high) {
-      selector = function_.shader->add_variable(VarMode::function_temp,
-                                                scalar_type(BaseType::uint, 32), "table", &function_);
-      Builder b(Cursor::start_of(*function_.start_block()));
-      b.store_var(selector, b.imm_int(starts[0] - low));
-      for (size_t r = 0; r < array.runs.size(); ++r) {
-        b = Builder(*array.runs[r].last_store);
-        b.store_var(selector, b.imm_int(starts[starts.size() - array.runs.size() + r] - low));
-      }
+bool tables_differ(const Array& array) {
+  Contents seen(array.variable->type->scalars);
+  for (const Run& run : array.runs) {
+    for (size_t i = 0; i < seen.size(); ++i) {
+      if (seen[i] && run.contents[i] && seen[i] != run.contents[i]) return true;
+      if (run.contents[i]) seen[i] = run.contents[i];
     }
-    for (Intrinsic* store : array.stores) store->remove();
-    for (Intrinsic* load : array.loads) rewrite_load(*load, selector, low, high + size - low);
   }
+  return false;
+}
 
- private:
-  // Returns where the table starts. Equal tables are kept once.
-  uint32_t add(const Variable& variable, const Contents& contents) {
-    const unsigned bytes = leaf_type(variable.type)->bit_size / 8;
-    std::vector<uint8_t> table(variable.type->scalars * bytes);
-    for (size_t i = 0; i < variable.type->scalars; ++i) {
-      uint64_t value = variable.initializer.empty() ? 0 : variable.initializer[i];
-      if (i < contents.size()) value = contents[i].value_or(value);
-      std::memcpy(&table[i * bytes], &value, bytes);
-    }
-    std::vector<uint8_t>& data = function_.shader->constant_data;
-    const auto [place, is_new] = starts_.try_emplace(table, align_up(data.size(), 16));
-    if (is_new) {
-      data.resize(place->second);
-      data.insert(data.end(), table.begin(), table.end());
-      data.resize(align_up(data.size(), 4));
-    }
-    return place->second;
+void fill(Builder& b, Deref* place, std::span<const std::optional<uint64_t>> contents) {
+  const Type& type = *place->type;
+  if (!type.is_vector_or_scalar()) {
+    const uint64_t each = type.element->scalars;
+    for (uint32_t i = 0; i < type.length; ++i)
+      fill(b, b.deref_child(place, i), contents.subspan(i * each, each));
+  } else if (std::ranges::any_of(contents, &std::optional<uint64_t>::has_value)) {
+    std::array<uint64_t, kMaxComponents> values{};
+    for (uint32_t i = 0; i < type.length; ++i) values[i] = contents[i].value_or(0);
+    b.store_deref(place, b.imm({values.data(), type.length}, type.bit_size));
   }
+}
 
-  static void rewrite_load(Intrinsic& load, Variable* selector, uint32_t base, uint32_t range) {
-    Builder b(load);
-    const uint32_t bytes = load.bit_size / 8;
-    uint32_t strides = 16;
-    Def* offset = selector ? b.load_var(selector) : b.imm_int(0);
-    for (const Deref* link = load.src[0].def->as<Deref>(); link->deref_kind == DerefKind::array;
-         link = link->parent_deref()) {
-      const uint32_t stride = link->type->scalars * bytes;
-      offset = b.iadd(offset, b.imul_imm(b.u2u32(link->array_index()), stride));
-      strides |= stride;
-    }
-    Intrinsic* read =
-        b.intrinsic(IntrinsicOp::load_constant, {offset}, load.num_components, load.bit_size);
-    read->set_base(base);
-    read->set_range(range);
-    read->set_align_mul(strides & -strides);
-    load.replace_with(read);
+Deref* with_root(Builder& b, const Deref& deref, Deref* root) {
+  if (deref.deref_kind == DerefKind::var) return root;
+  return b.deref_array(with_root(b, *deref.parent_deref(), root), deref.array_index());
+}
+
+void stack_tables(Function& function, const Array& array) {
+  Shader& shader = *function.shader;
+  const Type* stacked = array_type(shader.arena, array.variable->type, array.runs.size());
+  Variable* tables =
+      shader.add_variable(VarMode::function_temp, stacked, array.variable->name, &function);
+  Variable* selector =
+      shader.add_variable(VarMode::function_temp, scalar_type(BaseType::uint, 32), "", &function);
+
+  Builder start(Cursor::start_of(*function.start_block()));
+  start.store_var(selector, start.imm_int(0));
+  for (uint32_t r = 0; r < array.runs.size(); ++r) {
+    fill(start, start.deref_child(start.deref_var(tables), r), array.runs[r].contents);
+    Builder b(*array.runs[r].last_store);
+    b.store_var(selector, b.imm_int(r));
   }
-
-  Function& function_;
-  std::map<std::vector<uint8_t>, uint32_t> starts_;
-};
+  for (Intrinsic* store : array.stores) store->remove();
+  for (Intrinsic* load : array.loads) {
+    Builder b(*load);
+    Def* index = b.load_var(selector);
+    Deref* table = b.deref_array(b.deref_var(tables), index);
+    load->src[0].set(with_root(b, *load->src[0].def->as<Deref>(), table));
+  }
+}
 
 }  // namespace
 
-bool move_arrays_to_constant_data(Function& function) {
+bool stack_constant_arrays(Function& function) {
   if (function.shader->functions.size() > 1) return false;
   function.require(Metadata::dominance);
-  TableWriter writer(function);
   bool progress = false;
   for (auto& [index, array] : find_arrays(function)) {
-    if (!array.is_constant || !array.is_indexed || !complete_tables(array)) continue;
-    writer.rewrite(array);
+    if (!array.is_constant || !array.is_indexed || !tables_differ(array) || !complete_tables(array))
+      continue;
+    stack_tables(function, array);
     progress = true;
   }
   return progress;

@@ -43,9 +43,9 @@ bool flatten_ifs(Function& function, const OptSettings& settings);
 // Puts ifs and loops in normal form, and merges ifs that are nested or adjacent.
 bool simplify_branches(Function& function);
 
-// Turns local arrays that only ever hold constants into constant data. If branches fill an array
-// differently, a new local variable holds the offset of the table in use.
-bool move_arrays_to_constant_data(Function& function);
+// Turns a local array that branches fill with different constants into an array of all those
+// tables, and a variable that says which is in use.
+bool stack_constant_arrays(Function& function);
 
 // Reuses loaded and stored values, and removes stores that are overwritten unread.
 bool forward_memory(Function& function, const OptSettings& settings);

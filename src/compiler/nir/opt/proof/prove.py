@@ -22,6 +22,7 @@ MODES = (FloatMode("default"), FloatMode("flush to zero", flushes=True),
 
 # Z3 counts its own steps, so the outcome does not depend on the machine.
 DEFAULT_EFFORT = 10_000_000
+FEW_CASES, MOST_CASES = 64, 1024
 
 # The first operand of these opcodes that counts bits.
 COUNTS_FROM = {"ishl": 1, "ishr": 1, "ushr": 1, "ubitfield_extract": 1, "ibitfield_extract": 1,
@@ -152,8 +153,11 @@ class Claim:
         answer, model = solve(formula, effort // 10)
         if answer == z3.unknown and self.holds_for_any_product(effort // 10):
             answer = z3.unsat
-        if answer == z3.unknown:
-            for case in list(self.cases()) or [[]]:
+        cases = list(self.cases()) if answer == z3.unknown else []
+        if answer == z3.unknown and not 0 < len(cases) <= FEW_CASES:
+            answer, model = solve(formula, effort)
+        if answer == z3.unknown and len(cases) <= MOST_CASES:
+            for case in cases:
                 answer, model = solve(z3.substitute(formula, *case), effort)
                 if answer != z3.unsat:
                     break

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "compiler/nir/lower/lower.h"
 #include "compiler/nir/opt/tests/passes.h"
 
 namespace caprock::nir::test {
@@ -17,7 +18,8 @@ TEST(Forwarding, ReusesAStoredValueAndDropsAnOverwrittenStore) {
     %x = load_shared %i (base=4)
     %y = iadd %x, 5
     store_shared %y, %j
-  )", R"(
+  )",
+              R"(
     %i = load_scratch 0
     %j = iadd %i, 4
     store_shared 2, %i
@@ -27,9 +29,9 @@ TEST(Forwarding, ReusesAStoredValueAndDropsAnOverwrittenStore) {
 }
 
 TEST(Forwarding, StopsAtWhatMayWriteTheSameBytes) {
-  for (const char* between :
-       {"store_ssbo 1, 1, 0", "%j = load_scratch 4\nstore_ssbo 1, 0, %j", "%o = ssbo_atomic 0, 0, 1",
-        "barrier (execution_scope=WORKGROUP)", "store_ssbo 1:8, 0, 2"}) {
+  for (const char* between : {"store_ssbo 1, 1, 0", "%j = load_scratch 4\nstore_ssbo 1, 0, %j",
+                              "%o = ssbo_atomic 0, 0, 1", "barrier (execution_scope=WORKGROUP)",
+                              "store_ssbo 1:8, 0, 2"}) {
     expect_no_progress(named("opt_forward_memory"),
                        fmt::format("%x = load_ssbo 0, 0\n{}\n%y = load_ssbo 0, 0", between));
   }
@@ -40,8 +42,9 @@ TEST(Forwarding, StopsAtWhatMayWriteTheSameBytes) {
       store_ssbo %x, 0, %y
     }
   )");
-  expect_no_progress(named("opt_forward_memory"),
-                     "%x = load_ssbo 0, 0 (access=volatile)\n%y = load_ssbo 0, 0 (access=volatile)");
+  expect_no_progress(
+      named("opt_forward_memory"),
+      "%x = load_ssbo 0, 0 (access=volatile)\n%y = load_ssbo 0, 0 (access=volatile)");
 }
 
 TEST(Forwarding, KeepsAStoreThatMayBeTheLast) {
@@ -91,7 +94,8 @@ TEST(Shrinking, DropsComponentsAtBothEnds) {
     32x4 %v = load_ubo 0, 16 (align_mul=16)
     %s = iadd %v.y, %v.z
     store_scratch %s, 0
-  )", R"(
+  )",
+              R"(
     32x2 %v = load_ubo 0, 20 (align_mul=16, align_offset=4)
     %s = iadd %v.x, %v.y
     store_scratch %s, 0
@@ -104,21 +108,24 @@ std::string filled_in_branches(std::string_view afterwards) {
     %i = load_local_invocation_index
     %c = ult %i, 2
     store_deref &table[0], 5
-    if %c {{ store_deref &table[1], 6 }} else {{ store_deref &table[2], 7 }}
+    if %c {{ store_deref &table[1], 6 }} else {{ store_deref &table[1], 7 }}
     {}
     %x = load_deref &table[%i]
     store_scratch %x, 0
-  )", afterwards);
+  )",
+                     afterwards);
 }
 
 TEST(ConstantArrays, GetOneTableForEachWayOfFillingThem) {
   const auto shader = parse_shader(filled_in_branches(""));
   EXPECT_TRUE(named("opt_large_constants")(*shader));
+  CompileContext context;
+  lower_indexed_arrays(*shader, {}, context);
   EXPECT_EQ(count(*shader, "load_constant"), 1U);
   std::vector<uint32_t> words(shader->constant_data.size() / 4);
   std::memcpy(words.data(), shader->constant_data.data(), words.size() * 4);
   EXPECT_EQ(words, (std::vector<uint32_t>{5, 0, 0, 0, 0, 0, 0, 0, 5, 6, 0, 0,
-                                          0, 0, 0, 0, 5, 0, 7, 0, 0, 0, 0, 0}));
+                                          0, 0, 0, 0, 5, 7, 0, 0, 0, 0, 0, 0}));
 }
 
 TEST(ConstantArrays, StayWhereTheTableWouldDependOnThePath) {
