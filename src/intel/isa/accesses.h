@@ -21,7 +21,7 @@ inline constexpr unsigned kStateBase = kFlagBase + 64;
 inline constexpr unsigned kControlBase = kStateBase + 16;
 inline constexpr unsigned kChannelEnableBase = kControlBase + 16;
 inline constexpr unsigned kOtherArfBase = kChannelEnableBase + 16;  // Null and the rest, as one.
-inline constexpr unsigned kRegisterSpaceBytes = kOtherArfBase + 16;
+inline constexpr unsigned kRegisterSpaceBytes = kOtherArfBase + 32;
 
 // A direct operand's first byte, and the end of the registers that it may reach from there.
 unsigned address_of(const DeviceInfo& device, const Operand& operand);

@@ -39,7 +39,8 @@ Issue issue_of(const DeviceInfo& device, const Inst& inst, uint32_t offset) {
   issue.offset = offset;
   issue.pipe = execution_pipe(device, inst);
   issue.out_of_order = is_out_of_order(device, inst);
-  issue.is_math = inst.opcode == Opcode::math;
+  issue.unit = is_send(inst.opcode) ? static_cast<uint8_t>(inst.sfid)
+                                    : kMathUnit + (inst.opcode != Opcode::math);
 
   const Swsb& swsb = inst.swsb;
   if (swsb.distance != 0) {
@@ -62,8 +63,9 @@ bool lacks_token(const DeviceInfo& device, const Inst& inst) {
 }
 
 std::optional<Hazard> find_hazard(const Issue& earlier, bool is_reading, const Issue& later) {
+  const bool same_unit = earlier.out_of_order && later.out_of_order && earlier.unit == later.unit;
   const bool same_pipe =
-      earlier.out_of_order ? earlier.is_math && later.is_math : earlier.pipe == later.pipe;
+      earlier.out_of_order ? same_unit && later.unit >= kMathUnit : earlier.pipe == later.pipe;
   const Accesses& before = earlier.accesses;
   const Accesses& after = later.accesses;
 
@@ -78,8 +80,8 @@ std::optional<Hazard> find_hazard(const Issue& earlier, bool is_reading, const I
   if (const auto address = find_overlap(before.writes, after.writes, always)) {
     return Hazard{Hazard::Kind::write_after_write, *address};
   }
-  if (const auto address = find_overlap(before.reads, after.writes, always);
-      address && is_reading) {
+  if (!is_reading || same_unit) return std::nullopt;
+  if (const auto address = find_overlap(before.reads, after.writes, always)) {
     return Hazard{Hazard::Kind::write_after_read, *address};
   }
   return std::nullopt;

@@ -15,13 +15,15 @@ namespace caprock::intel {
 
 inline constexpr unsigned kPipeCount = 5;  // By Pipe; `none` is unused.
 
+inline constexpr uint8_t kMathUnit = 16;
+
 // An instruction as the scoreboard sees it.
 struct Issue {
   Accesses accesses;
   uint32_t offset = 0;  // In the code.
   Pipe pipe = Pipe::none;
   bool out_of_order = false;
-  bool is_math = false;
+  uint8_t unit = 0;   // Out of order: its SFID, or kMathUnit. A unit reads its sources in order.
   int8_t token = -1;  // The one that it sets.
 
   // What it waits for first.
@@ -35,6 +37,13 @@ Issue issue_of(const DeviceInfo& device, const Inst& inst, uint32_t offset);
 
 // Nothing could wait for such an instruction. The last of an atomic group has the token for all.
 bool lacks_token(const DeviceInfo& device, const Inst& inst);
+
+// Intel's compiler waits for no in-order instruction from before a forward goto or join that jumps.
+constexpr bool drains_pipes_if_taken(const Inst& inst, size_t index) {
+  return (inst.opcode == Opcode::goto_ || inst.opcode == Opcode::join) &&
+         static_cast<size_t>(inst.jip) > index &&
+         (inst.opcode == Opcode::join || static_cast<size_t>(inst.uip) > index);
+}
 
 struct Hazard {
   enum class Kind : uint8_t { read_after_write, write_after_write, write_after_read };

@@ -11,7 +11,8 @@
 //
 // Out-of-order instructions (sends, dpas; math before XeHPC) set a token, first waiting for its
 // last holder. `$n.src` waits until the sources have been read, `$n.dst` until the result is
-// written too. Only a send with EOT needs no token.
+// written too. Only a send with EOT needs no token. One shared function reads its sends' payloads
+// in order.
 
 #include "intel/dev/device_info.h"
 #include "intel/isa/inst.h"

@@ -42,7 +42,7 @@ Findings validate_code(const DeviceInfo& device, std::span<const uint8_t> code) 
     rules::check_channels({report, rules::kRegion, i});
     if (form == Form::send) {
       rules::check_send({report, rules::kSend, i});
-    } else if (!is_jump(inst.opcode)) {
+    } else if (!is_jump(inst.opcode) && inst.opcode != Opcode::ret && !is_dpas(inst.opcode)) {
       rules::check_regions({report, rules::kRegion, i});
       rules::check_types({report, rules::kType, i});
     }

@@ -22,6 +22,7 @@ class Channels {
   // Runs the jump just fetched. `passing` has a bit for each of its lanes.
   void branch(const Inst& inst, uint32_t passing);
 
+  uint32_t next() const { return next_; }
   uint32_t active() const { return active_; }
   uint32_t dispatched() const { return dispatched_; }
 

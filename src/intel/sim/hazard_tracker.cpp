@@ -19,8 +19,12 @@ void check_pair(const DeviceInfo& device, const Issue& earlier, bool is_reading,
 
 }  // namespace
 
-void HazardTracker::reset() {
+void HazardTracker::drain_pipes() {
   for (InOrderPipe& pipe : pipes_) pipe.running = 0;
+}
+
+void HazardTracker::reset() {
+  drain_pipes();
   tokens_reading_ = tokens_writing_ = 0;
 }
 
@@ -45,7 +49,9 @@ void HazardTracker::issue(const DeviceInfo& device, const Issue& issue, bool is_
   for (const unsigned pipe : set_bits(issue.distance_pipes & low_bits(kPipeCount))) {
     pipes_[pipe].running = std::min<uint32_t>(pipes_[pipe].running, issue.distance - 1);
   }
-  tokens_reading_ &= ~issue.tokens_read;
+  for (const unsigned token : set_bits(issue.tokens_read ? tokens_reading_ : 0)) {
+    if (followers_[token] & issue.tokens_read) tokens_reading_ &= ~(1U << token);
+  }
   tokens_writing_ &= ~issue.tokens_written;
   check(device, issue);
 
@@ -53,6 +59,10 @@ void HazardTracker::issue(const DeviceInfo& device, const Issue& issue, bool is_
   if (issue.token >= 0) {
     holders_[issue.token] = keep(kPipeCount * kRing + issue.token);
     tokens_reading_ |= 1U << issue.token;
+    followers_[issue.token] = 0;
+    for (const unsigned token : set_bits(tokens_reading_)) {
+      if (holders_[token]->unit == issue.unit) followers_[token] |= 1U << issue.token;
+    }
     tokens_writing_ |= 1U << issue.token;
   } else if (issue.pipe != Pipe::none) {
     const auto index = static_cast<unsigned>(issue.pipe);

@@ -11,6 +11,7 @@ namespace caprock::intel {
 class HazardTracker {
  public:
   void reset();
+  void drain_pipes();
 
   // Does the instruction's waits, and faults if they are too few. `issue` must outlive the
   // tracker's next reset, unless it `is_temporary`.
@@ -30,6 +31,9 @@ class HazardTracker {
 
   std::array<InOrderPipe, kPipeCount> pipes_;
   std::array<const Issue*, kTokens> holders_;
+  // For each token, itself and the later ones of its unit: waiting for any of them shows that it
+  // has read.
+  std::array<uint32_t, kTokens> followers_;
   uint32_t tokens_reading_ = 0;
   uint32_t tokens_writing_ = 0;
   std::array<Issue, kPipeCount * kRing + kTokens> copies_;

@@ -125,7 +125,11 @@ uint32_t Thread::execute(const Op& op) {
       sim::fault(FaultKind::poison, "channel {} branches on an unwritten register",
                  std::countr_zero(predication.poison & lanes) + op.inst.channel_offset);
     }
+    const uint32_t following = channels.next();
     channels.branch(op.inst, predication.pass);
+    if (channels.next() != following && drains_pipes_if_taken(op.inst, following - 1)) {
+      hazards_.drain_pipes();
+    }
   }
   return lanes;
 }

@@ -109,7 +109,8 @@ bool check_jumps(Report& report) {
                                  [](const Inst& inst) { return inst.opcode != Opcode::nop; });
   const size_t end = std::max<size_t>(insts.rend() - last, 1);
   const Inst& final = insts[end - 1];
-  const bool always_jumps = final.opcode == Opcode::jmpi && final.predicate == Predicate::none;
+  const bool always_jumps = (final.opcode == Opcode::jmpi || final.opcode == Opcode::ret) &&
+                            final.predicate == Predicate::none;
   Check(report, kJump, end - 1)
       .require(final.eot || always_jumps, "the thread runs off the end of the program");
 

@@ -89,6 +89,7 @@ void check_same_layout(const Check& check, unsigned index, std::string_view name
   const bool applies =
       is_float(inst.dst.type) || type_bytes(inst.dst.type) == 8 || execution_bytes(check) == 8;
   const int stride = byte_stride(inst, index);
+  if (inst.opcode == Opcode::mov && is_mixed_float(check)) return;
   if (!check.device.has_aligned_float_regions || !applies || stride == 0 || inst.dst.indirect)
     return;
   check.require(stride == static_cast<int>(destination_offset(inst, 1)) &&
@@ -123,8 +124,8 @@ void check_source(const Check& check, unsigned index) {
     if (!is_vector_imm(source.type)) return;
     check.require(
         inst.dst.subnr % 16 == 0 &&
-            (inst.exec_size == 1 || destination_offset(inst, 1) == type_bytes(source.type)),
-        "a vector immediate needs a 16-byte aligned destination with its elements' stride");
+            (inst.exec_size == 1 || destination_offset(inst, 1) >= type_bytes(source.type)),
+        "a vector immediate needs a 16-byte aligned destination with room for its elements");
     return;
   }
   if (!check.require(!source.is_null(), "{} is the null register", name)) return;

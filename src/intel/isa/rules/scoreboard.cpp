@@ -18,6 +18,8 @@ struct Running {
   uint32_t index;
   // In order: how far back it is in its pipe. Out of order: kReading or kWriting. Less is worse.
   uint32_t age;
+  // Its own token and the later ones of its unit: waiting for any of them shows that it has read.
+  uint32_t followers = 0;
 
   bool operator==(const Running&) const = default;
 };
@@ -54,6 +56,7 @@ class Paths {
       }
       issues_.push_back(issue_of(report.device, inst, report.program.offsets[i]));
       if (is_jump(inst.opcode)) is_target_[inst.jip] = is_target_[inst.uip] = true;
+      if (inst.opcode == Opcode::call) calls_.push_back(i);
       if (lacks_token(report.device, inst))
         problems_[i] = "it runs out of order, but sets no token";
     }
@@ -69,12 +72,15 @@ class Paths {
   void reach(Point point, const State& arriving) {
     if (point.first >= insts_.size()) return;
     const auto [entry, is_new] = states_.try_emplace(point);
-    State merged = entry->second;
-    merged.insert(merged.end(), arriving.begin(), arriving.end());
-    std::ranges::sort(merged, [](const Running& a, const Running& b) {
-      return a.index != b.index ? a.index < b.index : a.age < b.age;
-    });
-    merged.erase(std::ranges::unique(merged, {}, &Running::index).begin(), merged.end());
+    State both = entry->second;
+    both.insert(both.end(), arriving.begin(), arriving.end());
+    std::ranges::sort(both, {}, &Running::index);
+    State merged;
+    for (const Running& running : both) {
+      if (merged.empty() || merged.back().index != running.index) merged.push_back(running);
+      merged.back().age = std::min(merged.back().age, running.age);
+      merged.back().followers &= running.followers;
+    }
     if (!is_new && merged == entry->second) return;
     entry->second = std::move(merged);
     pending_.insert(point);
@@ -82,8 +88,7 @@ class Paths {
 
   void wait(State& state, const Issue& issue) const {
     for (Running& running : state) {
-      const int token = issues_[running.index].token;
-      if (token >= 0 && issue.tokens_read >> token & 1) running.age = kWriting;
+      if (running.followers & issue.tokens_read) running = {running.index, kWriting, ~0U};
     }
     std::erase_if(state, [&](const Running& running) {
       const Issue& earlier = issues_[running.index];
@@ -106,11 +111,14 @@ class Paths {
         }
       }
       if (issue.pipe != Pipe::none && earlier.pipe == issue.pipe) ++running.age;
+      if (issue.token >= 0 && earlier.token >= 0 && earlier.unit == issue.unit) {
+        running.followers |= 1U << issue.token;
+      }
     }
     std::erase_if(state, [this](const Running& running) {
       return running.age > pipe_depth(issues_[running.index].pipe);
     });
-    if (issue.token >= 0) state.push_back({index, kReading});
+    if (issue.token >= 0) state.push_back({index, kReading, 1U << issue.token});
     if (issue.pipe != Pipe::none) state.push_back({index, 1});
   }
 
@@ -118,7 +126,12 @@ class Paths {
     const Inst& inst = insts_[index];
     const bool is_conditional = inst.predicate != Predicate::none;
     bool falls_through = true;
+    State skipping = state;
+    if (drains_pipes_if_taken(inst, index) && inst.jip != static_cast<int32_t>(index + 1)) {
+      std::erase_if(skipping, [this](const Running& r) { return issues_[r.index].token < 0; });
+    }
     switch (inst.opcode) {
+      case Opcode::call:
       case Opcode::jmpi: falls_through = is_conditional; [[fallthrough]];
       case Opcode::if_: reach({inst.jip, false}, state); break;
       case Opcode::while_:
@@ -128,7 +141,7 @@ class Paths {
       case Opcode::else_: reach({inst.jip, is_empty}, state); break;
       case Opcode::endif:
       case Opcode::join:
-        if (is_empty) reach({inst.jip, true}, state);
+        if (is_empty) reach({inst.jip, true}, skipping);
         break;
       default:
         if (inst.opcode == Opcode::goto_ && inst.uip <= static_cast<int32_t>(index)) {
@@ -137,7 +150,7 @@ class Paths {
         }
         // Channels may be waiting at the next instruction.
         falls_through = is_conditional || is_target_[index + 1];
-        reach({inst.jip, true}, state);
+        reach({inst.jip, true}, skipping);
     }
     if (falls_through) reach({index + 1, false}, state);
   }
@@ -148,6 +161,10 @@ class Paths {
       if (index != start.first && is_target_[index]) return reach({index, start.second}, state);
       step(state, index);
       if (insts_[index].eot) return;
+      if (insts_[index].opcode == Opcode::ret) {
+        for (const uint32_t call : calls_) reach({call + 1, false}, state);
+        if (insts_[index].predicate == Predicate::none) return;
+      }
       if (is_jump(insts_[index].opcode)) return branch(index, start.second, state);
     }
   }
@@ -156,6 +173,7 @@ class Paths {
   const std::vector<Inst>& insts_;
   std::vector<Issue> issues_;
   std::vector<bool> is_target_;
+  std::vector<uint32_t> calls_;
   std::map<Point, State> states_;
   std::set<Point> pending_;
   std::map<size_t, std::string> problems_;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 
 #include "intel/isa/messages.h"
@@ -90,7 +91,8 @@ void check_data_port(const Check& check, const Lengths& lengths, const DataPortM
   }
 
   expect_width(check, message.simd);
-  const unsigned parameter = registers_for(check, message.simd * (message.data_bytes == 8 ? 8 : 4));
+  const unsigned lane_bytes = std::max<unsigned>(message.data_bytes, 4);
+  const unsigned parameter = registers_for(check, message.simd * lane_bytes);
   const unsigned data = parameter * data_parameters(op, message.channel_mask);
   const unsigned components = is_atomic(op) ? message.returns : std::popcount(message.channel_mask);
   unsigned addresses =
