@@ -38,13 +38,6 @@ Issue issue_of(const DeviceInfo& device, const Inst& inst, uint32_t offset);
 // Nothing could wait for such an instruction. The last of an atomic group has the token for all.
 bool lacks_token(const DeviceInfo& device, const Inst& inst);
 
-// Intel's compiler waits for no in-order instruction from before a forward goto or join that jumps.
-constexpr bool drains_pipes_if_taken(const Inst& inst, size_t index) {
-  return (inst.opcode == Opcode::goto_ || inst.opcode == Opcode::join) &&
-         static_cast<size_t>(inst.jip) > index &&
-         (inst.opcode == Opcode::join || static_cast<size_t>(inst.uip) > index);
-}
-
 struct Hazard {
   enum class Kind : uint8_t { read_after_write, write_after_write, write_after_read };
   Kind kind;

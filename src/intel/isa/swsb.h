@@ -8,6 +8,8 @@
 // `pipe_depth` back has finished. A wait is needed before reading or overwriting what such an
 // instruction writes, and before overwriting what it reads from another pipe or out of order.
 // Within a pipe, writes stay in order, and accumulators need no wait. Flags and a0 never need one.
+// A jump that is taken outlasts the in-order instructions before it: Intel's compiler counts on
+// that, though Mesa does not.
 //
 // Out-of-order instructions (sends, dpas; math before XeHPC) set a token, first waiting for its
 // last holder. `$n.src` waits until the sources have been read, `$n.dst` until the result is

@@ -127,9 +127,7 @@ uint32_t Thread::execute(const Op& op) {
     }
     const uint32_t following = channels.next();
     channels.branch(op.inst, predication.pass);
-    if (channels.next() != following && drains_pipes_if_taken(op.inst, following - 1)) {
-      hazards_.drain_pipes();
-    }
+    if (channels.next() != following) hazards_.drain_pipes();
   }
   return lanes;
 }

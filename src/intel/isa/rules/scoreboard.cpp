@@ -122,37 +122,51 @@ class Paths {
     if (issue.pipe != Pipe::none) state.push_back({index, 1});
   }
 
+  void jump(uint32_t from, uint32_t to, bool arrives_empty, State state) {
+    if (to != from + 1) {
+      std::erase_if(state, [this](const Running& r) { return issues_[r.index].token < 0; });
+    }
+    reach({to, arrives_empty}, state);
+  }
+
   void branch(uint32_t index, bool is_empty, const State& state) {
     const Inst& inst = insts_[index];
     const bool is_conditional = inst.predicate != Predicate::none;
     bool falls_through = true;
-    State skipping = state;
-    if (drains_pipes_if_taken(inst, index) && inst.jip != static_cast<int32_t>(index + 1)) {
-      std::erase_if(skipping, [this](const Running& r) { return issues_[r.index].token < 0; });
-    }
     switch (inst.opcode) {
       case Opcode::call:
       case Opcode::jmpi: falls_through = is_conditional; [[fallthrough]];
-      case Opcode::if_: reach({inst.jip, false}, state); break;
+      case Opcode::if_: jump(index, inst.jip, false, state); break;
       case Opcode::while_:
         falls_through = is_conditional || is_empty;
-        reach({inst.jip, false}, state);
+        jump(index, inst.jip, false, state);
         break;
-      case Opcode::else_: reach({inst.jip, is_empty}, state); break;
+      case Opcode::else_: jump(index, inst.jip, is_empty, state); break;
       case Opcode::endif:
       case Opcode::join:
-        if (is_empty) reach({inst.jip, true}, skipping);
+        if (is_empty) jump(index, inst.jip, true, state);
         break;
       default:
         if (inst.opcode == Opcode::goto_ && inst.uip <= static_cast<int32_t>(index)) {
-          reach({inst.uip, false}, state);
+          jump(index, inst.uip, false, state);
           break;
         }
         // Channels may be waiting at the next instruction.
         falls_through = is_conditional || is_target_[index + 1];
-        reach({inst.jip, true}, skipping);
+        jump(index, inst.jip, true, state);
     }
     if (falls_through) reach({index + 1, false}, state);
+  }
+
+  // A function is the code from a call's target up to the next one.
+  void return_from(int32_t index, const State& state) {
+    int32_t function = -1;
+    for (const uint32_t call : calls_) {
+      if (insts_[call].jip <= index) function = std::max(function, insts_[call].jip);
+    }
+    for (const uint32_t call : calls_) {
+      if (insts_[call].jip == function) jump(index, call + 1, false, state);
+    }
   }
 
   void follow(Point start) {
@@ -162,7 +176,7 @@ class Paths {
       step(state, index);
       if (insts_[index].eot) return;
       if (insts_[index].opcode == Opcode::ret) {
-        for (const uint32_t call : calls_) reach({call + 1, false}, state);
+        return_from(index, state);
         if (insts_[index].predicate == Predicate::none) return;
       }
       if (is_jump(insts_[index].opcode)) return branch(index, start.second, state);

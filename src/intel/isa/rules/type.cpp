@@ -83,6 +83,7 @@ void check_integer_multiply(const Check& check, const Operand& wide, const Opera
 void check_math(const Check& check) {
   const Inst& inst = check.inst;
   check.require(inst.dst.is_grf() || inst.dst.is_null(), "math writes only general registers");
+  if (is_math_macro(inst)) return;
   if (inst.math < MathFunction::int_div_both) {
     check.require(!any_operand(check, [](Type t) { return t != Type::f && t != Type::hf; }),
                   "this function takes floats or half floats");
