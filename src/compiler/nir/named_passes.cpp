@@ -43,6 +43,10 @@ bool unroll(Function& function, const OptSettings& settings) {
   return unroll_loops(function, settings.options);
 }
 
+bool simplify_all(Function& function, const OptSettings& settings, Steps steps) {
+  return simplify(function, settings, steps);
+}
+
 bool annotate_divergence(Function& function) {
   analyze_divergence(function);
   return false;
@@ -68,17 +72,17 @@ constexpr NamedPass kPasses[] = {
     {"nir_lower_int64", whole_shader<lower_int64>},
     {"nir_lower_bit_size", whole_shader<lower_bit_size>},
     {"nir_lower_indexed_arrays", lower_indexed_arrays_quietly},
-    {"nir_simplify", each_function<simplify, Steps::all_main>},
-    {"nir_lower_alu_to_scalar", each_function<simplify, Steps::none>},
-    {"nir_lower_phis_to_scalar", each_function<simplify, Steps::none>},
-    {"nir_copy_prop", each_function<simplify, Steps::none>},
-    {"nir_opt_constant_folding", each_function<simplify, Steps::fold>},
-    {"nir_opt_algebraic", each_function<simplify, kRules>},
-    {"nir_opt_algebraic_late", each_function<simplify, kRules | Steps::late | Steps::lower>},
-    {"nir_lower_alu", each_function<simplify, Steps::fold | Steps::lower>},
-    {"nir_opt_cse", each_function<simplify, Steps::cse>},
-    {"nir_opt_remove_phis", each_function<simplify, Steps::phis>},
-    {"nir_opt_dead_cf", each_function<simplify, Steps::dead_cf | Steps::phis>},
+    {"nir_simplify", each_function<simplify_all, Steps::all_main>},
+    {"nir_lower_alu_to_scalar", each_function<simplify_all, Steps::none>},
+    {"nir_lower_phis_to_scalar", each_function<simplify_all, Steps::none>},
+    {"nir_copy_prop", each_function<simplify_all, Steps::none>},
+    {"nir_opt_constant_folding", each_function<simplify_all, Steps::fold>},
+    {"nir_opt_algebraic", each_function<simplify_all, kRules>},
+    {"nir_opt_algebraic_late", each_function<simplify_all, kRules | Steps::late | Steps::lower>},
+    {"nir_lower_alu", each_function<simplify_all, Steps::fold | Steps::lower>},
+    {"nir_opt_cse", each_function<simplify_all, Steps::cse>},
+    {"nir_opt_remove_phis", each_function<simplify_all, Steps::phis>},
+    {"nir_opt_dead_cf", each_function<simplify_all, Steps::dead_cf | Steps::phis>},
     {"nir_opt_dce", each_function<eliminate_dead_code>},
     {"nir_opt_peephole_select", each_function<flatten_ifs>},
     {"nir_opt_if", each_function<simplify_branches>},

@@ -21,6 +21,34 @@ bool has_several_users(const Def& value) {
   return second && (second->next_use || second->user != value.first_use->user);
 }
 
+// Rejects most rules before any node is looked at.
+struct Keys {
+  void add(unsigned position, Scalar value) {
+    if (const Alu* alu = scalar_alu(value)) {
+      keys |= op_key(alu->op) << 16 * position;
+    } else if (const auto* constant = value.def->as<LoadConst>()) {
+      keys |= constant_key(constant->value[value.comp]) << 16 * position;
+      if (constant->bit_size != 32) known &= ~((kConstantKey - 1) << 16 * position);
+    }
+  }
+  bool fit(uint64_t wanted, uint64_t mask) const { return !((keys ^ wanted) & mask & known); }
+
+  uint64_t keys = 0;
+  uint64_t known = ~uint64_t{0};
+};
+
+Keys inner_keys(std::span<const Scalar> srcs) {
+  Keys inner;
+  for (unsigned i = 0; i < 2 && i < srcs.size(); ++i)
+    if (const Alu* alu = scalar_alu(srcs[i]))
+      for (unsigned j = 0; j < 2 && j < alu->num_srcs; ++j) inner.add(2 * i + j, alu->src[j].scalar());
+  return inner;
+}
+
+uint64_t bits_of(float bound, unsigned bit_size) {
+  return bit_size == 32 ? std::bit_cast<uint32_t>(bound) : float_ops::encode({bit_size}, bound);
+}
+
 class Match {
  public:
   explicit Match(AluEmitter& emitter) : emitter_(emitter) {}
@@ -30,10 +58,9 @@ class Match {
     for (size_t i = srcs.size(); i-- > 0;)
       if (!matches(kRuleNodes[root.args[i]], srcs[i])) return false;
     if (saw_exact_ && has_any(rule.needs, RuleNeeds::inexact)) return false;
-    if (!rule.last_resort && !target_has(kRuleNodes[rule.replace])) return false;
     for (const uint16_t* condition = kRuleConditions + rule.conditions; *condition; ++condition)
       if (!evaluate(kRuleNodes[*condition])) return false;
-    return true;
+    return rule.last_resort || target_has(kRuleNodes[rule.replace]);
   }
 
   Scalar replace(const RuleVariant& rule) {
@@ -100,13 +127,13 @@ class Match {
 
   uint64_t fact(Fact which, Scalar value) {
     RangeAnalysis& ranges = emitter_.ranges;
-    const FloatFormat format{value.def->bit_size};
+    const unsigned bit_size = value.def->bit_size;
     switch (which) {
-      case Fact::bits: return value.def->bit_size;
+      case Fact::bits: return bit_size;
       case Fact::ones: return ranges.int_range(value).ones;
       case Fact::most: return ranges.int_range(value).most;
-      case Fact::low: return float_ops::encode(format, ranges.float_range(value).low);
-      case Fact::high: return float_ops::encode(format, ranges.float_range(value).high);
+      case Fact::low: return bits_of(ranges.float_range(value).low, bit_size);
+      case Fact::high: return bits_of(ranges.float_range(value).high, bit_size);
       case Fact::number: return ranges.float_range(value).number;
       case Fact::whole: return ranges.float_range(value).whole;
     }
@@ -149,26 +176,24 @@ class Match {
 }  // namespace
 
 std::optional<Scalar> apply_rules(AluEmitter& emitter, Op op, std::span<const Scalar> srcs,
-                                  RuleNeeds allowed) {
+                                  RuleNeeds allowed, RuleNeeds untried) {
   const std::span<const RuleGroup> groups = rules_for(op, emitter.has(Steps::late));
   if (groups.empty()) return std::nullopt;
-
-  uint64_t keys = 0;
-  uint64_t known = ~uint64_t{0};
-  for (size_t i = 0; i < srcs.size(); ++i) {
-    if (const Alu* alu = scalar_alu(srcs[i])) {
-      keys |= op_key(alu->op) << 16 * i;
-    } else if (const auto value = const_value(srcs[i])) {
-      keys |= constant_key(*value) << 16 * i;
-      if (srcs[i].def->bit_size != 32) known &= ~((kConstantKey - 1) << 16 * i);
-    }
-  }
+  Keys outer;
+  for (size_t i = 0; i < srcs.size(); ++i) outer.add(i, srcs[i]);
+  std::optional<Keys> inner;
 
   for (const RuleGroup& group : groups) {
-    for (const unsigned i : set_bits(group.candidates[0][RuleGroup::bucket(keys)] &
-                                     group.candidates[1][RuleGroup::bucket(keys >> 16)])) {
+    for (const unsigned i : set_bits(group.candidates[0][RuleGroup::bucket(outer.keys)] &
+                                     group.candidates[1][RuleGroup::bucket(outer.keys >> 16)])) {
       const RuleVariant& rule = kRuleVariants[group.first + i];
-      if ((keys ^ rule.keys) & rule.key_mask & known || !has_all(allowed, rule.needs)) continue;
+      if (!outer.fit(rule.keys, rule.key_mask) || !has_all(allowed, rule.needs) ||
+          !has_any(rule.needs, untried))
+        continue;
+      if (rule.inner_key_mask) {
+        if (!inner) inner = inner_keys(srcs);
+        if (!inner->fit(rule.inner_keys, rule.inner_key_mask)) continue;
+      }
       if (Match match(emitter); match.matches(rule, srcs)) return match.replace(rule);
     }
   }

@@ -43,7 +43,7 @@ bool is_division(Op op) { return op >= Op::udiv && op <= Op::imod; }
 
 AluEmitter::AluEmitter(Function& function, const OptSettings& settings, Steps steps)
     : ranges(function),
-      values(function.num_defs),
+      values(has_any(steps, Steps::late) ? 0 : function.num_defs),
       function_(function),
       ops_(settings.options.alu_ops),
       steps_(steps) {
@@ -67,16 +67,23 @@ void AluEmitter::place_before(Instr& instr) {
   exact = instr.kind == InstrKind::alu && instr.as<Alu>()->exact;
 }
 
-Scalar AluEmitter::emit(Op op, std::span<const Scalar> given, Alu* reusable) {
+Scalar AluEmitter::emit(Op op, std::span<const Scalar> given, Alu* reusable, bool settled) {
   const OpInfo& info = op_info(op);
   std::array<Scalar, 4> storage;
-  std::copy(given.begin(), given.end(), storage.begin());
+  bool all_known = true;
+  for (size_t i = 0; i < given.size(); ++i) {
+    storage[i] = given[i];
+    all_known &= is_constant(given[i]) || is_undef(given[i]);
+  }
   const std::span<Scalar> srcs(storage.data(), given.size());
   const unsigned unsized =
       info.first_unsized_input < 0 ? 32 : srcs[info.first_unsized_input].def->bit_size;
 
-  if (has(Steps::fold))
-    if (const auto folded = fold(op, srcs, unsized)) return *folded;
+  if (has(Steps::fold)) {
+    if (op == Op::bcsel && (is_undef(srcs[0]) || is_undef(srcs[1]))) return srcs[2];
+    if (op == Op::bcsel && is_undef(srcs[2])) return srcs[1];
+    if (all_known) return fold(op, srcs, unsized);
+  }
   if (has(Steps::algebraic | Steps::lower)) {
     if (info.commutative && is_constant(srcs[0]) && !is_constant(srcs[1]))
       std::swap(srcs[0], srcs[1]);
@@ -84,10 +91,12 @@ Scalar AluEmitter::emit(Op op, std::span<const Scalar> given, Alu* reusable) {
     RuleNeeds allowed = exact ? allowed_ & ~RuleNeeds::inexact : allowed_;
     // A replacement's operands do not have their uses yet; main rules get another walk to see them.
     if (depth_ && has(Steps::late)) allowed &= ~RuleNeeds::use_counts;
+    const RuleNeeds untried = RuleNeeds::missing_opcode |
+                              (settled ? RuleNeeds::use_counts : RuleNeeds::optimising);
     if (missing) allowed |= RuleNeeds::missing_opcode;
     if (missing || depth_ < kMaxRuleDepth) {
       ++depth_;
-      std::optional<Scalar> result = apply_rules(*this, op, srcs, allowed);
+      std::optional<Scalar> result = apply_rules(*this, op, srcs, allowed, untried);
       if (!result && is_division(op) && has(Steps::lower))
         result = lower_division(*this, op, srcs[0], srcs[1]);
       if (!result && missing && unsized == 64 && has(Steps::lower))
@@ -100,18 +109,12 @@ Scalar AluEmitter::emit(Op op, std::span<const Scalar> given, Alu* reusable) {
   return {find_or_make(op, srcs, 1, bit_size, reusable)};
 }
 
-std::optional<Scalar> AluEmitter::fold(Op op, std::span<const Scalar> srcs, unsigned bit_size) {
-  if (op == Op::bcsel) {
-    if (is_undef(srcs[1]) || is_undef(srcs[0])) return srcs[2];
-    if (is_undef(srcs[2])) return srcs[1];
-  }
+// An undefined operand counts as zero.
+Scalar AluEmitter::fold(Op op, std::span<const Scalar> srcs, unsigned bit_size) {
   std::array<uint64_t, 4> bits{};
   std::array<const uint64_t*, 4> operands{};
   for (size_t i = 0; i < srcs.size(); ++i) {
-    if (is_constant(srcs[i]))
-      bits[i] = srcs[i].def->as<LoadConst>()->value[srcs[i].comp];
-    else if (!is_undef(srcs[i]))
-      return std::nullopt;
+    bits[i] = const_value(srcs[i]).value_or(0);
     operands[i] = &bits[i];
   }
   // Authors expect 41.0 / 41.0 to be 1, which a reciprocal misses.
@@ -127,7 +130,8 @@ Alu* AluEmitter::find_or_make(Op op, std::span<const Scalar> srcs, unsigned num_
                               unsigned bit_size, Alu* reusable) {
   Instr* unlisted = nullptr;
   Instr** slot = &unlisted;
-  if (has(Steps::cse)) {
+  // The late rules replace one instruction by one, so what was distinct stays distinct.
+  if (has(Steps::cse) && !has(Steps::late)) {
     const bool commutative = op_info(op).commutative;
     slot = &values.find(hash_of(op, srcs, commutative), [&](const Instr& other) {
       const auto* alu = other.as<Alu>();

@@ -24,10 +24,13 @@ class AluEmitter {
   void place_before(Instr& instr);
   void place_at(Cursor at) { cursor_ = at; }
 
-  Scalar emit(Op op, std::span<const Scalar> srcs) { return emit(op, srcs, nullptr); }
+  Scalar emit(Op op, std::span<const Scalar> srcs) { return emit(op, srcs, nullptr, false); }
   Scalar emit(Op op, std::initializer_list<Scalar> srcs) { return emit(op, std::span(srcs)); }
   // The value of `alu`, a scalar instruction with these sources. It may be `alu` itself, updated.
-  Scalar simplify(Alu& alu, std::span<const Scalar> srcs) { return emit(alu.op, srcs, &alu); }
+  // If `settled`, an earlier walk has tried the rules that every walk allows.
+  Scalar simplify(Alu& alu, std::span<const Scalar> srcs, bool settled) {
+    return emit(alu.op, srcs, &alu, settled);
+  }
 
   // Constants live in the function's first block.
   Scalar constant(uint64_t value, unsigned bit_size = 32);
@@ -52,8 +55,8 @@ class AluEmitter {
   bool changed = false;
 
  private:
-  Scalar emit(Op op, std::span<const Scalar> srcs, Alu* reusable);
-  std::optional<Scalar> fold(Op op, std::span<const Scalar> srcs, unsigned bit_size);
+  Scalar emit(Op op, std::span<const Scalar> srcs, Alu* reusable, bool settled);
+  Scalar fold(Op op, std::span<const Scalar> srcs, unsigned bit_size);
   Alu* find_or_make(Op op, std::span<const Scalar> srcs, unsigned num_components, unsigned bit_size,
                     Alu* reusable);
   Def* hoist(Instr* instr);
@@ -70,9 +73,9 @@ class AluEmitter {
   unsigned depth_ = 0;
 };
 
-// Applies the first rule that matches and needs no more than `allowed`.
+// Applies the first rule that matches, needs no more than `allowed`, and needs some of `untried`.
 std::optional<Scalar> apply_rules(AluEmitter& emitter, Op op, std::span<const Scalar> srcs,
-                                  RuleNeeds allowed);
+                                  RuleNeeds allowed, RuleNeeds untried);
 
 // Division and remainder by a constant, and by anything if the target lacks the opcode.
 std::optional<Scalar> lower_division(AluEmitter& emitter, Op op, Scalar dividend, Scalar divisor);

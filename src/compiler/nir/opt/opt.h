@@ -32,7 +32,8 @@ enum class Steps : uint16_t {
 constexpr bool is_flag_enum(Steps) { return true; }
 
 // One walk in source order, in which each instruction sees its operands in their final form.
-bool simplify(Function& function, const OptSettings& settings, Steps steps);
+// Instructions with an index below `settled` are as such a walk left them, which saves some work.
+bool simplify(Function& function, const OptSettings& settings, Steps steps, uint32_t settled = 0);
 
 // Removes instructions, ifs and loops on which no side effect depends.
 bool eliminate_dead_code(Function& function);

@@ -49,6 +49,8 @@ constexpr uint64_t constant_key(uint32_t value) {
 struct RuleVariant {
   uint64_t keys;  // Those of the searched instruction's sources, where key_mask is set.
   uint64_t key_mask;
+  uint64_t inner_keys;  // Those of the first two sources of its first two sources.
+  uint64_t inner_key_mask;
   uint16_t search;
   uint16_t replace;
   uint16_t conditions;  // In kRuleConditions, up to a zero.

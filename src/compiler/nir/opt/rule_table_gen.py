@@ -13,6 +13,7 @@ from compiler.nir.opt.rules.language import Node, Phase, Rule, literal_bits
 from compiler.nir.opt.rules.table import RULES
 
 BUCKETS = 32
+ANYTHING = Node("variable")
 
 
 def is_constant(node: Node) -> bool:
@@ -44,6 +45,12 @@ def source_key(node: Node) -> tuple[str, int]:
     if node.kind == "literal" and 32 in node.width.allowed:
         return f"constant_key({literal_bits(node.value, 32):#x})", 0xffff
     return ("kConstantKey", 0x8000) if is_constant(node) else ("uint64_t{0}", 0)
+
+
+def packed_keys(nodes: Sequence[Node]) -> str:
+    keys = [source_key(node) for node in nodes]
+    mask = sum(m << 16 * i for i, (_, m) in enumerate(keys))
+    return " | ".join(f"{k} << {16 * i}" for i, (k, _) in enumerate(keys)) + f", {mask:#x}"
 
 
 def buckets(search: Node, source: int) -> Sequence[int]:
@@ -102,12 +109,10 @@ class Tables:
                 continue
             seen.add(signature)
             self.searches.append(search)
-            keys = [source_key(arg) for arg in search.args]
-            key = " | ".join(f"{k} << {16 * i}" for i, (k, _) in enumerate(keys))
-            mask = sum(m << 16 * i for i, (_, m) in enumerate(keys))
+            inner = [(arg.args + [ANYTHING] * 2)[i] for arg in search.args[:2] for i in range(2)]
             self.variants.append(
-                f"{{{key}, {mask:#x}, {self.add_node(search, rule)}, {replace}, {conditions}, "
-                f"RuleNeeds({needs(rule)}), {int(rule.last_resort)}}}")
+                f"{{{packed_keys(search.args)}, {packed_keys(inner)}, {self.add_node(search, rule)},"
+                f" {replace}, {conditions}, RuleNeeds({needs(rule)}), {int(rule.last_resort)}}}")
 
     def add_group(self, first: int) -> None:
         rows = []

@@ -1,6 +1,7 @@
 // The optimiser's main walk: scalarising, copy propagation, folding, rules, value numbering,
 // trivial phis and constant branches, all at once.
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -18,8 +19,9 @@ constexpr unsigned kMaxWalks = 3;
 
 class Simplifier {
  public:
-  Simplifier(Function& function, const OptSettings& settings, Steps steps)
-      : function_(function), emitter_(function, settings, steps), live_(function.num_blocks) {}
+  Simplifier(Function& function, const OptSettings& settings, Steps steps, uint32_t settled)
+      : function_(function), emitter_(function, settings, steps), live_(function.num_blocks),
+        settled_(settled), disturbed_(settled) {}
 
   bool run() {
     for (Block& block : function_.blocks()) visit(block);
@@ -129,6 +131,10 @@ class Simplifier {
 
   void replace(Instr& instr, Def* value) {
     if (value == &instr) return;
+    if (settled_)
+      for (const Src& use : instr.uses())
+        if (!use.is_if() && use.parent_instr()->index < settled_)
+          disturbed_.set(use.parent_instr()->index);
     instr.replace_uses(value);
     remove(instr);
   }
@@ -172,6 +178,14 @@ class Simplifier {
     return !folded.remove;
   }
 
+  bool is_settled(const Alu& alu) const {
+    const auto untouched = [&](const Def& def) {
+      return def.index < settled_ && !disturbed_.test(def.index);
+    };
+    return untouched(alu) &&
+           std::ranges::all_of(alu.srcs(), [&](const Src& src) { return untouched(*src.def); });
+  }
+
   void visit(Alu& alu) {
     if (alu.is_unused()) return remove(alu);
     emitter_.place_before(alu);
@@ -196,7 +210,7 @@ class Simplifier {
         for (unsigned i = 0; i < alu.num_srcs; ++i)
           srcs[i] = resolve(alu.src[i].scalar(c), *block_);
         results[c] =
-            results.size() == 1 ? emitter_.simplify(alu, srcs) : emitter_.emit(alu.op, srcs);
+            results.size() == 1 ? emitter_.simplify(alu, srcs, is_settled(alu)) : emitter_.emit(alu.op, srcs);
       }
     }
     if (results[0].def != &alu) replace(alu, emitter_.gather(results));
@@ -283,6 +297,8 @@ class Simplifier {
   Function& function_;
   AluEmitter emitter_;
   BitSet live_;
+  uint32_t settled_;
+  BitSet disturbed_;  // Settled instructions that have had an operand replaced.
   Block* block_ = nullptr;
   std::vector<Tested> tested_;
   std::vector<ConstantIf> constant_ifs_;
@@ -295,11 +311,11 @@ class Simplifier {
 
 }  // namespace
 
-bool simplify(Function& function, const OptSettings& settings, Steps steps) {
+bool simplify(Function& function, const OptSettings& settings, Steps steps, uint32_t settled) {
   bool progress = false;
   for (unsigned walk = 0; walk < kMaxWalks; ++walk) {
     function.require(Metadata::dominance);
-    Simplifier simplifier(function, settings, steps);
+    Simplifier simplifier(function, settings, steps, walk ? 0 : settled);
     progress |= simplifier.run();
     if (!simplifier.wants_another_walk()) break;
   }
