@@ -34,7 +34,7 @@ class Pipeline {
     simplify_and_clean(kFirstWalk);
     optimize_branches();
     optimize_memory();
-    simplify_and_clean(kLoweringWalk);
+    walk(kLoweringWalk);
     if (lower_for_hardware(runner_, options_)) simplify_and_clean(kNativeWalk);
 
     pass("nir_opt_fuse_ffma", fuse_multiply_adds, settings_);
@@ -85,8 +85,15 @@ class Pipeline {
   }
 
   void simplify_and_clean(Steps steps, std::string_view name = "nir_simplify") {
-    pass(name, simplify, settings_, steps & ~skipped_steps());
+    walk(steps, name);
     pass("nir_opt_dce", eliminate_dead_code);
+  }
+
+  // A first walk follows passes that change old instructions; the others only add new ones.
+  void walk(Steps steps, std::string_view name = "nir_simplify") {
+    const bool starts_afresh = steps == kFirstWalk || steps == kLateWalk;
+    pass(name, simplify, settings_, steps & ~skipped_steps(), starts_afresh ? 0 : settled_);
+    settled_ = function().num_defs;
   }
 
   template <class Pass, class... Args>
@@ -105,6 +112,7 @@ class Pipeline {
   PassRunner& runner_;
   const CompilerOptions& options_;
   OptSettings settings_;
+  uint32_t settled_ = 0;
 };
 
 }  // namespace

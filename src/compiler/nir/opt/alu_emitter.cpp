@@ -43,7 +43,7 @@ bool is_division(Op op) { return op >= Op::udiv && op <= Op::imod; }
 
 AluEmitter::AluEmitter(Function& function, const OptSettings& settings, Steps steps)
     : ranges(function),
-      values(has_any(steps, Steps::late) ? 0 : function.num_defs),
+      values(function.num_defs / (has_any(steps, Steps::late) ? 4 : 1)),
       function_(function),
       ops_(settings.options.alu_ops),
       steps_(steps) {
@@ -91,8 +91,8 @@ Scalar AluEmitter::emit(Op op, std::span<const Scalar> given, Alu* reusable, boo
     RuleNeeds allowed = exact ? allowed_ & ~RuleNeeds::inexact : allowed_;
     // A replacement's operands do not have their uses yet; main rules get another walk to see them.
     if (depth_ && has(Steps::late)) allowed &= ~RuleNeeds::use_counts;
-    const RuleNeeds untried = RuleNeeds::missing_opcode |
-                              (settled ? RuleNeeds::use_counts : RuleNeeds::optimising);
+    const RuleNeeds untried =
+        RuleNeeds::missing_opcode | (settled ? RuleNeeds::use_counts : RuleNeeds::optimising);
     if (missing) allowed |= RuleNeeds::missing_opcode;
     if (missing || depth_ < kMaxRuleDepth) {
       ++depth_;
