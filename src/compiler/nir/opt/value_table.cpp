@@ -103,6 +103,9 @@ bool ValueTable::hoist_for(Instr& known, const Block& block) {
   // Past the end of the if, sharing would only lengthen a live range.
   if (issue_cost(known) && (!above->next || block.index >= above->next->block_after()->index))
     return false;
+  // An operand may come from a branch that is always taken, and not yet merged into its block.
+  for (const Src& src : known.srcs())
+    if (!src.def->parent().block->dominates(*above)) return false;
   move_instr(Cursor::before_jump(*above), &known);
   return true;
 }

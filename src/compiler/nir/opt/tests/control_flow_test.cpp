@@ -12,7 +12,23 @@ TEST(DeadControlFlow, FollowsConstantsThroughPhisInOneWalk) {
     %p = phi %a, 3
     %c = ieq %p, 3
     if %c { store_scratch %p, 8 } else { store_scratch %a, 12 }
-  )", "store_scratch 3, 8");
+  )",
+              "store_scratch 3, 8");
+}
+
+TEST(DeadControlFlow, HoistsNothingAboveAnOperandFromATakenBranch) {
+  const auto shader = parse_shader(R"(
+    if true {
+      %a = load_scratch 0
+      %x = fneg %a
+      store_scratch %x, 4
+    }
+    %p = phi %a, 0
+    %y = fneg %p
+    store_scratch %y, 8
+  )");
+  EXPECT_TRUE(named("simplify")(*shader));
+  expect_valid(*shader);
 }
 
 TEST(DeadControlFlow, DropsWhatFollowsATakenJump) {
@@ -23,7 +39,8 @@ TEST(DeadControlFlow, DropsWhatFollowsATakenJump) {
       if true { break }
       %next = iadd %i, 1
     }
-  )", "loop {\nstore_scratch 0, 0\nbreak\n}");
+  )",
+              "loop {\nstore_scratch 0, 0\nbreak\n}");
 }
 
 TEST(DeadControlFlow, KnowsAConditionInsideItsBranch) {
@@ -33,7 +50,8 @@ TEST(DeadControlFlow, KnowsAConditionInsideItsBranch) {
     if %c {
       if %c { store_scratch 1, 0 } else { store_scratch 2, 0 }
     }
-  )", "%a = load_scratch 0\n%c = ieq %a, 3\nif %c { store_scratch 1, 0 }");
+  )",
+              "%a = load_scratch 0\n%c = ieq %a, 3\nif %c { store_scratch 1, 0 }");
 }
 
 TEST(DeadCode, RemovesALoopThatNothingDependsOn) {
@@ -46,7 +64,8 @@ TEST(DeadCode, RemovesALoopThatNothingDependsOn) {
       %next = iadd %i, 1
     }
     store_scratch 1, 0
-  )", "store_scratch 1, 0");
+  )",
+              "store_scratch 1, 0");
 }
 
 TEST(DeadCode, KeepsTheExitsOfALoopWhoseValueIsUsed) {
@@ -70,7 +89,8 @@ TEST(Flatten, TurnsCheapBranchesIntoSelects) {
     if %c { %x = fmul %a, %a } else { terminate }
     %r = phi %x, %a
     store_output %r, 0 (base=4)
-  )", R"(
+  )",
+              R"(
     shader: fragment
     %a = load_input 0 (base=32)
     %c = flt %a, 0.5
@@ -100,7 +120,8 @@ TEST(Branches, PutTheJumpFirstAndTheRestAfter) {
       if %c { store_scratch 1, 0 } else { break }
       continue
     }
-  )", R"(
+  )",
+              R"(
     loop {
       %a = load_scratch 0
       %c = ieq %a, 3
@@ -122,7 +143,8 @@ TEST(Branches, MergeWhenNestedOrAdjacent) {
     %e = ieq %a, 9
     if %e { store_scratch 2, 0 }
     if %e { store_scratch 3, 4 }
-  )", R"(
+  )",
+              R"(
     %a = load_scratch 0
     %c = ilt %a, 3
     %d = ine %a, 1
@@ -147,7 +169,8 @@ TEST(CodeMotion, HoistsInvariantsButNotGuardedLoads) {
       %u = load_ubo 0, %s
       store_scratch %u, 4
     }
-  )", R"(
+  )",
+              R"(
     %a = load_scratch 0
     %s = imul %a, %a
     loop {
@@ -168,7 +191,8 @@ TEST(CodeMotion, SinksIntoTheBranchThatNeedsAValue) {
     %t = iadd %s, 1
     store_scratch 0, 8
     if %c { store_scratch %t, 4 }
-  )", R"(
+  )",
+              R"(
     %a = load_scratch 0
     store_scratch 0, 8
     %c = ieq %a, 0
