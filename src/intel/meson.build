@@ -1,3 +1,6 @@
 subdir('dev')
 subdir('isa')
 subdir('sim')
+if 'brw' in backends
+  subdir('compiler')
+endif

@@ -5,11 +5,21 @@
 
 #include "util/diagnostic.h"
 
+#ifdef CAPROCK_WITH_BRW
+#include "intel/compiler/target.h"
+#endif
+
 namespace caprock {
 namespace {
 
 std::vector<const Target*> collect_targets() {
   std::vector<const Target*> all;
+  [[maybe_unused]] const auto add = [&](std::span<const Target* const> more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
+#ifdef CAPROCK_WITH_BRW
+  add(brw::targets());
+#endif
   return all;
 }
 

@@ -1,0 +1,47 @@
+#pragma once
+
+// Logical memory instructions, for the files that select loads, stores and atomics.
+
+#include <span>
+
+#include "intel/compiler/ir/logical.h"
+#include "intel/compiler/select/selection.h"
+
+namespace caprock::brw {
+
+struct Access {
+  intel::LscOp op = intel::LscOp::load;
+  mem::Mode mode = mem::Mode::untyped;
+  Reg binding;  // Absent for flat addressing.
+  Reg address;
+  unsigned coordinates = 1;
+  unsigned alignment = 4;
+  intel::LscDataSize data_size = intel::LscDataSize::d32;
+  unsigned components = 1;
+  bool transpose = false;
+  bool reorderable = false;
+  Reg data0;
+  Reg data1;
+};
+
+// Returns the result, if `has_result`. Writes leave out a fragment shader's dead pixels.
+Reg emit_access(Selection& s, const Access& access, bool has_result = true);
+
+// Fills in the operation and data of an atomic whose operands are the intrinsic's last sources.
+void select_atomic(Selection& s, const nir::Intrinsic& instr, Access access);
+
+// Defines `count` components from `first` on, from the dwords that hold them `skip` bytes in.
+template <class DwordAt>
+void define_from_dwords(Selection& s, const nir::Def& def, unsigned first, unsigned count,
+                        unsigned skip, DwordAt dword_at) {
+  const unsigned bytes = def.bit_size / 8;
+  for (unsigned i = 0; i < count; ++i) {
+    const unsigned at = skip + i * bytes;
+    const Reg low = dword_at(at / 4);
+    s.define(def, first + i,
+             bytes < 4 ? subscript(low, unsigned_type(bytes), at % 4 / bytes) : low);
+    if (bytes == 8) s.define(def, first + i, dword_at(at / 4 + 1), 1);
+  }
+}
+
+}  // namespace caprock::brw

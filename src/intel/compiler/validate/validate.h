@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "intel/compiler/ir/shader.h"
+#include "util/diagnostic.h"
+
+namespace caprock::brw {
+
+std::span<const Rule> ir_rules();
+
+#ifndef NDEBUG
+// Every brw.* rule that applies to the shader's device and phase.
+Findings validate(const Shader& shader);
+#endif
+
+}  // namespace caprock::brw
