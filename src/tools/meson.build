@@ -31,3 +31,7 @@ caprock = executable('caprock',
   dependencies: [check_dep, dependency('libpng'), dependency('CLI11')],
   install: true)
 meson.override_find_program('caprock', caprock)
+
+if with_tests
+  subdir('tests')
+endif
