@@ -25,8 +25,8 @@ Limits limits_for(const LoopInfo& info, const CompilerOptions& options) {
   const uint64_t cost = options.max_unroll_cost;
   if (info.loop->control == LoopControl::unroll) return {Why::asked, 32 * trips, 32 * cost};
   if (info.force_unroll) return {Why::forced, 2 * trips, 8 * cost};
-  // A guess may be far above the real count, and the loop stays as well.
-  return {Why::cheap, trips, info.max_trip_count ? cost : cost / 4};
+  // A bound or a guess may be far above the real count, and each copy keeps its exit.
+  return {Why::cheap, trips, info.exact_trip_count_known ? cost : cost / 4};
 }
 
 uint64_t exits_in_copies(const LoopInfo& info, uint64_t trips) {
