@@ -212,6 +212,12 @@ const Field* BlockLayout::field_at(uint64_t offset) const {
   return found == fields.end() ? nullptr : &*found;
 }
 
+void BlockLayout::make_real(uint64_t offset) {
+  const Field* found = field_at(offset);
+  for (Field& field : in_array(offset) ? element : fixed)
+    if (&field == found && field.bytes == sizeof(float)) field.kind = FieldKind::real;
+}
+
 Interface::Interface(const nir::Shader& shader)
     : stage(shader.info.stage), workgroup_size(shader.info.workgroup_size) {
   if (stage == Stage::vertex) {

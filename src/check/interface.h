@@ -33,6 +33,8 @@ struct Field {
 struct BlockLayout {
   // Null in padding. The offset of an array's field is within its element.
   const Field* field_at(uint64_t offset) const;
+  // If a 32-bit field starts there.
+  void make_real(uint64_t offset);
   bool in_array(uint64_t offset) const { return stride && offset >= fixed_bytes; }
 
   std::vector<Field> fixed;

@@ -108,7 +108,7 @@ uint64_t steered_integer(uint64_t input, uint64_t operand, uint64_t wanted,
                  : std::max<uint64_t>(input, 1) << random.between(2, 8);
     case 0: return std::max<uint64_t>(goal, 1) << random.below(12);
     case 1: return random.one_in(2) ? ~input : random.bits();
-    default: return input + (goal - operand);
+    default: return input + ((goal - operand) << field.shift);
   }
 }
 
@@ -138,17 +138,6 @@ bool steer_comparison(Inputs& inputs, const Observation& seen, const Decision& d
   else
     knob.set(steered_integer(knob.get(), operand, wanted, field, random), random);
   return true;
-}
-
-bool turn_into_floats(Inputs& inputs, const Observation& seen, Random& random) {
-  const Style style = Style::random(random);
-  bool changed = false;
-  for (const Knob& knob : knobs_behind(inputs, seen, seen.misread, random)) {
-    if (knob.is_real() || knob.field.bytes != sizeof(float)) continue;
-    knob.set(draw({0, sizeof(float), FieldKind::real}, style, random), random);
-    changed = true;
-  }
-  return changed;
 }
 
 // A branch may wait for several comparisons at once. They come shortly before it, and read no input
@@ -183,6 +172,23 @@ void steer(Inputs& inputs, const Observation& seen, const Decision& decision, Ra
     knobs[random.below(knobs.size())].redraw(style, random);
 }
 
+bool learn_floats(Interface& interface, Inputs& inputs, const Observation& seen, Random& random) {
+  const Style style = Style::random(random);
+  bool learned = false;
+  for (const Observation::Read& read : seen.reads) {
+    Region& region = inputs.regions[read.position.region];
+    if (!(read.origin & seen.misread) || !region.layout || read.size != sizeof(float)) continue;
+    const Knob knob(inputs, read);
+    if (knob.is_real() || std::isnormal(knob.real()) || knob.get() == 0) continue;
+    const Field as_real{0, sizeof(float), FieldKind::real};
+    knob.set(draw(as_real, style, random), random);
+    learned = true;
+    if (region.kind == Region::push_constants) interface.push_constants.make_real(read.position.offset);
+    if (region.binding) interface.find(region.binding->set, region.binding->binding)->layout.make_real(read.position.offset);
+  }
+  return learned;
+}
+
 void widen(Inputs& inputs, const Observation& seen, Random& random) {
   const uint64_t share = random.pick<uint64_t>({1, 2, 3, 6});
   for (const Knob& knob : knobs_behind(inputs, seen, seen.limiters, random))
@@ -192,7 +198,6 @@ void widen(Inputs& inputs, const Observation& seen, Random& random) {
 }
 
 void repair(Inputs& inputs, const Observation& seen, Random& random) {
-  if (seen.misread && !random.one_in(4) && turn_into_floats(inputs, seen, random)) return;
   const std::vector<Knob> knobs = knobs_behind(inputs, seen, seen.suspects, random);
   if (knobs.empty() || random.one_in(8)) vary_launch(inputs, random);
   // Faults come of large integers; races and idle shaders more often of small ones.

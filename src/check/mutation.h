@@ -9,6 +9,10 @@ namespace caprock::check {
 void steer(Inputs& inputs, const Observation& seen, const nir::interp::Decision& decision,
            Random& random);
 
+// Retypes the integers that the shader reads as floats, in the interface that the inputs were made
+// for. Returns whether there were any.
+bool learn_floats(Interface& interface, Inputs& inputs, const Observation& seen, Random& random);
+
 // Aims at putting more invocations to work, by raising sizes and strides.
 void widen(Inputs& inputs, const Observation& seen, Random& random);
 

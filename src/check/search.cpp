@@ -29,7 +29,7 @@ class Search {
  public:
   Search(const nir::Interpreter& reference, const Interface& interface,
          const SearchOptions& options)
-      : reference_(reference), interface_(interface), options_(options), random_(options.seed) {
+      : reference_(reference), options_(options), random_(options.seed), evidence_{std::make_unique<Interface>(interface)}, interface_(*evidence_.interface) {
     evidence_.blocks_run.resize(reference.block_count());
   }
 
@@ -138,10 +138,11 @@ class Search {
                                                     : 0;
       const bool promising = fresh || adds_blocks(seen);
       const bool wants_repair = promising && repairs < kRepairsInARow &&
-                                (!seen.known_results || (seen.misread && fresh && repairs == 0) ||
+                                (!seen.known_results || 
                                  (known_share < 0.5 && best_known_share_ < 0.5));
       std::optional<Inputs> next;
-      if (wants_repair) repair(next.emplace(inputs), seen, random_);
+      if (seen.misread && fresh && repairs < kRepairsInARow && !learn_floats(interface_, next.emplace(inputs), seen, random_)) next.reset();
+      if (wants_repair && !next) repair(next.emplace(inputs), seen, random_);
       if (seen.known_results) offer({std::move(inputs), std::move(seen)}, known_share);
       if (!next) return;
       inputs = std::move(*next);
@@ -175,10 +176,10 @@ class Search {
   }
 
   const nir::Interpreter& reference_;
-  const Interface& interface_;
   const SearchOptions& options_;
   Random random_;
   Evidence evidence_;
+  Interface& interface_;
   std::vector<Goal> goals_;  // By decision.
   double best_known_share_ = 0;
   uint64_t step_limit_ = kFirstStepLimit;

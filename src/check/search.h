@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <string>
 
 #include "check/round.h"
@@ -15,6 +16,7 @@ struct SearchOptions {
 
 // Inputs on which the reference has known results, and that between them run much of its code.
 struct Evidence {
+  std::unique_ptr<Interface> interface;  // With the types that the search has learnt.
   std::deque<Round> rounds;
   BitSet blocks_run;
   std::string doubt;  // Why there are no rounds.

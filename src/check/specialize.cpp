@@ -12,6 +12,7 @@ namespace caprock::check {
 namespace {
 
 constexpr uint64_t kLikelyWidth = 32;
+constexpr uint64_t kLikelyTileWidth = 256;
 constexpr unsigned kMaxProbes = 32;
 
 // Of the first axis; 0 if the shader does not translate that way.
@@ -38,12 +39,14 @@ std::vector<spirv::TranslateOptions> likely_specializations(std::span<const uint
   spirv::TranslateOptions options = given;
   for (const auto& [id, values] : defaults)
     if (values.size() > 1) options.specializations.push_back({id, *values.rbegin()});
+  bool has_width = false;
   unsigned probes = !defaults.empty() && workgroup_width(words, options) == 1 ? kMaxProbes : 0;
   for (const auto& [id, values] : defaults) {
     if (!probes || *values.rbegin() != 1) continue;
     --probes;
     options.specializations.push_back({id, kLikelyWidth});
-    if (workgroup_width(words, options) == kLikelyWidth) break;
+    has_width = workgroup_width(words, options) == kLikelyWidth;
+    if (has_width) break;
     options.specializations.pop_back();
   }
   std::vector<spirv::TranslateOptions> result;
@@ -58,6 +61,10 @@ std::vector<spirv::TranslateOptions> likely_specializations(std::span<const uint
         !std::ranges::count(options.specializations, id, &spirv::Specialization::id))
       options.specializations.push_back({id, 2});
   offer_if_new();
+  if (!has_width) return result;
+  options = result.front();
+  options.specializations.back().bits = kLikelyTileWidth;
+  if (workgroup_width(words, options)) result.push_back(options);
   return result;
 }
 

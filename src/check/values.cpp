@@ -26,6 +26,7 @@ double draw_real(RealStyle style, Random& random) {
     case RealStyle::signed_: return static_cast<double>(2 * random.between(-256, 255) + 1) / 256;
     case RealStyle::round_numbers:
       return random.pick({0.0, 0.0, 1.0, 1.0, 0.25, 0.5, 2.0, 3.0, -1.0, 8.0});
+    case RealStyle::zero: return 0;
     case RealStyle::full_precision: break;
   }
   return static_cast<double>(random.between(-(1LL << 50), 1LL << 52)) * 0x1.8p-52;

@@ -63,6 +63,10 @@ BitField field_of_result(Wave& wave, const Step& step, std::span<const Reg> sour
   switch (step.op) {
     case Op::ushr:
     case Op::ishr: shift_by(operand(1)); break;
+    case Op::udiv:
+    case Op::idiv: shift_by(std::bit_width(operand(1) >> 1)); break;
+    case Op::iadd:
+    case Op::isub: field.mask = ~0U; break;
     case Op::iand: field.mask &= operand(1) << field.shift; break;
     case Op::ubitfield_extract:
     case Op::ibitfield_extract:
@@ -85,6 +89,8 @@ void track(Wave& wave, const Step& step, Reg dst, std::span<const Reg> sources,
     result.origins |= known.origins;
   }
   if (result.unknown & wave.active) result.unknown &= ~absorbed_lanes(wave, step, sources);
+  if (!floats && result.unknown & wave.active && wave.status(sources[0]).rounded & wave.active)
+    wave.watch->note_doubt(result.origins, "it uses the bits of a rounded float");
   const LaneMask known_before = wave.active & ~result.unknown;
   if (undefined & known_before)
     wave.watch->note_doubt(result.origins, "an operation's result is undefined");

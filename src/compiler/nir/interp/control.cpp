@@ -40,7 +40,8 @@ void demote(Wave& wave, const Step& step) {
 void barrier(Wave& wave, const Step& step) {
   const Scope scope = step.intrinsic().execution_scope();
   if (scope < Scope::subgroup) return;
-  if (wave.watch) wave.watch->invocations_communicate = true;
+  if (Watch* watch = wave.watch)
+    watch->invocations_communicate |= !watch->lost_invocations.empty() || watch->memory.wrote_host_memory();
   if (scope == Scope::subgroup || !wave.launch.dispatch) {
     wave.barrier_time = ++wave.launch.time;
     return;

@@ -46,13 +46,21 @@ Uncertainty ShadowMemory::held_in(const Cell& cell, uint64_t key, unsigned size,
   return cell.value.kind == Uncertainty::rounded && !same_float ? kUnknown : cell.value;
 }
 
+bool ShadowMemory::will_be_overwritten(uint64_t key, const Accessor& who) const {
+  if (racing_writers_.empty()) return false;
+  return std::ranges::any_of(std::array{who.workgroup_barrier_time, kAnyTime}, [&](uint32_t time) {
+    const auto found = racing_writers_.find({key, time});
+    return found != racing_writers_.end() && found->second != who.invocation;
+  });
+}
+
 Uncertainty ShadowMemory::load(uint64_t key, unsigned size, const Accessor& who) {
   Uncertainty result;
   for (unsigned place = 0; place < size; ++place) {
     Cell& byte = cell(key + place);
     const Uncertainty held = held_in(byte, key, size, place);
     const bool raced =
-        byte.writes.races_with(who) || (!racy_loads_.empty() && racy_loads_.contains(key + place));
+        byte.writes.races_with(who) || will_be_overwritten(key + place, who);
     result = raced || (place > 0 && held.kind != result.kind) ? kUnknown : held;
     byte.reads.add(who);
   }
@@ -60,7 +68,13 @@ Uncertainty ShadowMemory::load(uint64_t key, unsigned size, const Accessor& who)
 }
 
 void ShadowMemory::note_write(Cell& cell, uint64_t key, const Accessor& who) {
-  if (cell.reads.races_with(who) && racy_loads_.insert(key).second) found_late_races_ = true;
+  if (cell.reads.races_with(who)) {
+    const uint32_t time = cell.reads.distance(who) == Distance::device ? kAnyTime : who.workgroup_barrier_time;
+    uint32_t& writer = racing_writers_.try_emplace({key, time}, who.invocation).first->second;
+    if (writer != who.invocation) writer = kManyWriters;
+    found_late_races_ = true;
+  }
+  wrote_host_memory_ |= !(key & kPrivateKey);
   cell.writes.add(who);
 }
 
@@ -113,7 +127,7 @@ void ShadowMemory::forget_private_memory() {
 void ShadowMemory::restart() {
   pages_.clear();
   cached_page_ = nullptr;
-  found_late_races_ = false;
+  found_late_races_ = wrote_host_memory_ = false;
 }
 
 void ShadowMemory::for_each_written(const std::function<void(const Written&)>& visit) const {

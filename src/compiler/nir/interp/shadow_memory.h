@@ -6,6 +6,7 @@
 #include <memory>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "compiler/nir/interp/uncertainty.h"
 
@@ -48,6 +49,7 @@ class ShadowMemory {
                      const Accessor& who);
 
   void forget_private_memory();
+  bool wrote_host_memory() const { return wrote_host_memory_; }
   bool found_late_races() const { return found_late_races_; }
   void restart();
 
@@ -82,16 +84,27 @@ class ShadowMemory {
 
   using Page = std::array<Cell, kPageBytes>;
 
+  using ByteAndTime = std::pair<uint64_t, uint32_t>;
+  struct HashByteAndTime {
+    size_t operator()(const ByteAndTime& at) const { return at.first + (uint64_t{at.second} << 40); }
+  };
+  static constexpr uint32_t kAnyTime = ~0U;
+  static constexpr uint32_t kManyWriters = ~0U;
+
   Cell& cell(uint64_t key);
+  bool will_be_overwritten(uint64_t key, const Accessor& who) const;
   static Uncertainty held_in(const Cell& cell, uint64_t key, unsigned size, unsigned place);
   void note_write(Cell& cell, uint64_t key, const Accessor& who);
 
   std::unordered_map<uint64_t, std::unique_ptr<Page>> pages_;
   uint64_t cached_number_ = 0;
   Page* cached_page_ = nullptr;
-  std::unordered_set<uint64_t> racy_loads_;
+  // The one invocation whose writes race with reads of a byte, or kManyWriters: between two barriers
+  // of a workgroup, or, under kAnyTime, in the whole run.
+  std::unordered_map<ByteAndTime, uint32_t, HashByteAndTime> racing_writers_;
   std::unordered_set<uint64_t> racy_atomics_;
   bool found_late_races_ = false;
+  bool wrote_host_memory_ = false;
 };
 
 }  // namespace caprock::nir::interp

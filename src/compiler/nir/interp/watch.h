@@ -16,7 +16,8 @@ namespace caprock::nir::interp {
 // The inputs that a value was computed from, as a filter: input `n` sets bit `n % 64`.
 using Origins = uint64_t;
 
-// A guess at how an integer comes from its input: `(input & mask) >> shift`.
+// A guess at how an integer comes from its input: `(input & mask) >> shift`, or with a full mask,
+// something that grows as that does.
 struct BitField {
   uint32_t mask = ~0U;
   uint32_t shift = 0;
@@ -63,8 +64,9 @@ class Watch {
   bool exact;
   ShadowMemory memory;
   std::unordered_set<uint32_t> lost_invocations;
-  bool invocations_communicate = false;  // Through barriers or atomics.
-  bool may_fault = false;                // A device may rightly read out of bounds.
+  // Whether a lost invocation could change another's results, through a barrier or an atomic.
+  bool invocations_communicate = false;
+  bool may_fault = false;  // A device may rightly read out of bounds.
 
   BitSet blocks_run;  // By Interpreter::block_count's numbering; not by lost invocations.
   uint64_t work = 0;  // About the lane-instructions run, also if the run faults.
