@@ -22,4 +22,9 @@ if with_tests
       dependencies: [check_dep, gtest_dep]),
       protocol: 'gtest', env: test_env, suite: 'unit', timeout: 300)
   endforeach
+
+  benchmark('simulators', executable('simulator_benchmark', 'tests/simulator_benchmark.cpp',
+    cpp_pch: src_pch,
+    build_by_default: false,
+    dependencies: [check_dep, dependency('benchmark')]), timeout: 300)
 endif

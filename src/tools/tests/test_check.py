@@ -1,0 +1,58 @@
+from pathlib import Path
+
+from conftest import EXAMPLES, run
+
+
+def fragment(name, body):
+    Path(name).write_text(f"""#version 450
+        layout(location = 0) in vec4 v;
+        layout(location = 0) out vec4 colour;
+        void main() {{ {body} }}""")
+    return name
+
+
+def test_the_examples_are_clean(target):
+    for extra in ([], ["--exact"]):
+        rows = run("check", "-t", f"nir,{target}", EXAMPLES, "--stats", "csv", "-j", "2", *extra).rows()
+        assert {row["stage"] for row in rows} == {"vertex", "fragment", "compute"}
+        assert {row["verdict"] for row in rows} == {"same"}
+
+
+def test_output_is_the_same_for_any_number_of_jobs():
+    files = [fragment(f"{n}.frag", f"colour = v.x > 0.{n} ? v : sin(v);") for n in range(4)]
+    assert run("check", "-t", "nir", *files).out == run("check", "-t", "nir", *files, "-j", "3").out
+
+
+def test_against_another_shader():
+    original = fragment("a.frag", "colour = v * 0.3 + v * 0.4;")
+    assert ": same" in run("check", original, "--against", fragment("b.frag", "colour = v * (0.3 + 0.4);")).out
+    result = run("check", original, "--against", fragment("c.frag", "colour = v * 0.7001;"), status=1)
+    assert "colour 0.x: expected" in result.out
+    assert "fragment" in run("check", original, "--against", EXAMPLES / "saxpy.comp", status=2).err
+
+
+def test_against_machine_code(target):
+    run("compile", "-t", target, fragment("a.frag", "colour = v.wzyx;"), "--emit", "bin", "-o", "a.bin")
+    assert ": same" in run("check", "-t", target, "a.frag", "--against", "a.bin").out
+    run("check", "-t", target, fragment("b.frag", "colour = v.wzxy;"), "--against", "a.bin", status=1)
+
+
+def test_inconclusive_is_counted_and_a_bad_file_ends_nothing():
+    files = [fragment("bad.frag", "nonsense"), fragment("idle.frag", ""), fragment("ok.frag", "colour = v;")]
+    assert "inconclusive: it writes nothing" in run("check", "-t", "nir", "idle.frag").out
+    rows = run("check", "-t", "nir", *files, "--stats", "csv", status=2).rows()
+    assert [row["verdict"] for row in rows] == ["invalid", "inconclusive", "same"]
+
+
+def test_defaults_that_cannot_work_are_replaced_and_named():
+    Path("a.comp").write_text("""#version 450
+        layout(local_size_x_id = 4) in;
+        layout(binding = 0) buffer Data { uint data[]; };
+        shared uint tile[32];
+        void main() {
+          tile[gl_LocalInvocationIndex] = gl_LocalInvocationIndex;
+          barrier();
+          data[gl_GlobalInvocationID.x] = tile[31 - gl_LocalInvocationIndex];
+        }""")
+    assert "same with --spec 4=32" in run("check", "-t", "nir", "a.comp").out
+    assert "inconclusive" in run("check", "-t", "nir", "a.comp", "--spec", "4=1").out
