@@ -31,4 +31,7 @@ if 'nouveau' in backends
 endif
 subdir('targets')
 subdir('check')
+if with_tests
+  subdir('compiler/spirv/tests')
+endif
 subdir('tools')

@@ -49,4 +49,5 @@ nir_dep = declare_dependency(link_with: libnir, sources: nir_generated_headers,
 
 if with_tests
   subdir('tests')
+  subdir('lower/tests')
 endif

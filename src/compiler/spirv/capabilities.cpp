@@ -95,7 +95,6 @@ constexpr spv::Capability kCapabilities[] = {Matrix,
                                              DemoteToHelperInvocation,
                                              AtomicFloat32MinMaxEXT,
                                              AtomicFloat32AddEXT,
-                                             ExpectAssumeKHR,
                                              DotProductInputAll,
                                              DotProductInput4x8Bit,
                                              DotProductInput4x8BitPacked,
@@ -118,7 +117,6 @@ constexpr std::string_view kExtensions[] = {"SPV_AMD_gpu_shader_half_float",
                                             "SPV_KHR_16bit_storage",
                                             "SPV_KHR_8bit_storage",
                                             "SPV_KHR_device_group",
-                                            "SPV_KHR_expect_assume",
                                             "SPV_KHR_float_controls",
                                             "SPV_KHR_integer_dot_product",
                                             "SPV_KHR_maximal_reconvergence",
@@ -138,13 +136,18 @@ constexpr std::string_view kExtensions[] = {"SPV_AMD_gpu_shader_half_float",
 
 }  // namespace
 
-void check_capabilities(const Module& module) {
-  for (const spv::Capability capability : module.capabilities)
-    if (std::ranges::find(kCapabilities, capability) == std::end(kCapabilities))
-      fail_unsupported("the SPIR-V capability {} is not supported", name_of(capability));
-  for (const std::string_view extension : module.extensions)
-    if (std::ranges::find(kExtensions, extension) == std::end(kExtensions))
-      fail_unsupported("the SPIR-V extension {} is not supported", extension);
+void check_capabilities(Words module) {
+  for (const Instruction inst : Instructions(module)) {
+    if (inst.op() == spv::Op::OpCapability) {
+      const auto capability = inst.as<spv::Capability>(1);
+      if (std::ranges::find(kCapabilities, capability) == std::end(kCapabilities))
+        fail_unsupported("the SPIR-V capability {} is not supported", name_of(capability));
+    } else if (inst.op() != spv::Op::OpExtension) {
+      return;
+    } else if (std::ranges::find(kExtensions, inst.string(1)) == std::end(kExtensions)) {
+      fail_unsupported("the SPIR-V extension {} is not supported", inst.string(1));
+    }
+  }
 }
 
 }  // namespace caprock::spirv

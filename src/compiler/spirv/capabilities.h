@@ -1,10 +1,10 @@
 #pragma once
 
-#include "compiler/spirv/module.h"
+#include "compiler/spirv/binary.h"
 
 namespace caprock::spirv {
 
 // Refuses, by name, the first capability or extension of the module that we lack.
-void check_capabilities(const Module& module);
+void check_capabilities(Words module);
 
 }  // namespace caprock::spirv

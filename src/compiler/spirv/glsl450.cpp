@@ -239,6 +239,8 @@ void split_number(Translator& t, Instruction inst, GLSLstd450 op) {
   const Type& type = t.type(inst[1]);
   const Value pointer =
       through_pointer ? as_logical_pointer(t, t.value(inst[kFirstOperand + 1])) : Value{};
+  if (!through_pointer && (type.kind != TypeKind::struct_ || type.length != 2))
+    fail_bad_input("the result of {} %{} is not a pair", name_of(op), inst[2]);
   const Type& second = through_pointer ? *pointer.type : type.part(1);
   std::array<Def*, 2> results;
   if (op == GLSLstd450Modf || op == GLSLstd450ModfStruct) {

@@ -7,12 +7,14 @@
 #include <mutex>
 #include <set>
 
+#define ENABLE_HLSL  // As the library was built.
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
 #include "compiler/spirv/isolate.h"
 #include "compiler/spirv/limits.h"
+#include "compiler/spirv/reflect.h"
 #include "util/diagnostic.h"
 #include "util/file.h"
 
@@ -124,16 +126,27 @@ void set_environment(glslang::TShader& shader, Language language) {
   shader.setEnvInput(hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, shader.getStage(),
                      glslang::EShClientVulkan, 100);
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
-  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+  // Its HLSL buffers are written in a way that SPIR-V 1.4 dropped.
+  shader.setEnvTarget(glslang::EShTargetSpv,
+                      hlsl ? glslang::EShTargetSpv_1_3 : glslang::EShTargetSpv_1_5);
   // Loose uniforms, as OpenGL has them, form a block.
   if (!hlsl) shader.setEnvInputVulkanRulesRelaxed();
   shader.setAutoMapBindings(true);
-  shader.setAutoMapLocations(true);
 }
 
+// Who chooses GLSL's locations and HLSL's bindings.
+enum class Numbering : uint8_t { shader, ours };
+
 std::vector<uint32_t> run_glslang(const std::string& text, Language language, Stage stage,
-                                  const SourceOptions& options) {
+                                  const SourceOptions& options, Numbering numbering) {
   glslang::TShader shader(glslang_stage(stage));
+  shader.setAutoMapLocations(language == Language::hlsl || numbering == Numbering::ours);
+  if (language == Language::hlsl && numbering == Numbering::ours) {
+    shader.setHlslIoMapping(true);
+    shader.setShiftBinding(glslang::EResTexture, 100);
+    shader.setShiftBinding(glslang::EResSampler, 200);
+    shader.setShiftBinding(glslang::EResUav, 300);
+  }
   const std::string preamble = preamble_for(language, options);
   const char* const source = text.c_str();
   const char* const name = options.name.c_str();
@@ -167,6 +180,26 @@ std::vector<uint32_t> run_glslang(const std::string& text, Language language, St
   glslang::GlslangToSpv(*program.getIntermediate(shader.getStage()), words, &logger,
                         &spirv_options);
   return words;
+}
+
+// HLSL numbers its b, t, s and u registers apart, where Vulkan has one series of bindings.
+bool has_clashing_bindings(std::span<const uint32_t> words) {
+  const std::vector<ReflectedBinding> bindings = reflect(words).bindings;
+  return std::ranges::adjacent_find(bindings, [](const auto& a, const auto& b) {
+           return a.set == b.set && a.binding == b.binding;
+         }) != bindings.end();
+}
+
+// Asked to choose locations, glslang also gives one to a block whose members have theirs.
+std::vector<uint32_t> compile(const std::string& text, Language language, Stage stage,
+                              const SourceOptions& options) {
+  try {
+    std::vector<uint32_t> words = run_glslang(text, language, stage, options, Numbering::shader);
+    if (language == Language::glsl || !has_clashing_bindings(words)) return words;
+  } catch (const Error& error) {
+    if (error.message.find("requires location") == std::string::npos) throw;
+  }
+  return run_glslang(text, language, stage, options, Numbering::ours);
 }
 
 // glslang takes longer to build a version's built-ins than to compile a shader. Building them in
@@ -216,7 +249,7 @@ std::vector<uint32_t> compile_high_level(const std::string& text, Language langu
   prepare_built_ins(text, language, prepared);
   const uint32_t cpu_seconds = 5 + text.size() / 20'000;
   return run_isolated(
-      "glslang", cpu_seconds, [&] { return run_glslang(text, language, stage, options); },
+      "glslang", cpu_seconds, [&] { return compile(text, language, stage, options); },
       [&] { lock.unlock(); });
 }
 

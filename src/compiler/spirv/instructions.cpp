@@ -25,13 +25,11 @@ void extended_instruction(Translator& t, Instruction inst) {
 
 bool translate_other(Translator& t, Instruction inst) {
   switch (inst.op()) {
-    case Op::OpNop:
-    case Op::OpAssumeTrueKHR: break;
+    case Op::OpNop: break;
     case Op::OpLine: t.b.line = inst[2]; break;
     case Op::OpNoLine: t.b.line = 0; break;
     case Op::OpExtInst: extended_instruction(t, inst); break;
     case Op::OpFunctionCall: translate_call(t, inst); break;
-    case Op::OpExpectKHR: t.set(inst, t.value(inst[3])); break;
     case Op::OpUndef: declare_constant(t, inst, {}); break;
     case Op::OpDemoteToHelperInvocation: stage_intrinsic(t, IntrinsicOp::demote); break;
     case Op::OpIsHelperInvocationEXT:

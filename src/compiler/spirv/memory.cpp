@@ -256,8 +256,7 @@ bool translate_memory(Translator& t, Instruction inst) {
     case Op::OpCopyMemory: copy_memory(t, inst); break;
     case Op::OpAccessChain:
     case Op::OpInBoundsAccessChain: t.set(inst, access_chain(t, inst, false)); break;
-    case Op::OpPtrAccessChain:
-    case Op::OpInBoundsPtrAccessChain: t.set(inst, access_chain(t, inst, true)); break;
+    case Op::OpPtrAccessChain: t.set(inst, access_chain(t, inst, true)); break;
     case Op::OpArrayLength: t.set(inst, array_length(t, inst)); break;
     default: return false;
   }

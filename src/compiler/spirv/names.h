@@ -20,7 +20,6 @@ std::string name_of(spv::Decoration value);
 std::string name_of(spv::ImageFormat value);
 std::string name_of(GLSLstd450 value);
 
-bool in_grammar(spv::Capability value);
 bool in_grammar(spv::SourceLanguage value);
 
 // The word of an instruction that holds its result id, or 0 if it has no result.

@@ -63,12 +63,9 @@ std::string name_of(${kind} value) {
 }
 % endfor
 
-% for kind, values in known.items():
-bool in_grammar(spv::${kind} value) {
-  static constexpr uint32_t kValues[] = {${", ".join(map(str, sorted(values)))}};
-  return std::ranges::binary_search(kValues, static_cast<uint32_t>(value));
+bool in_grammar(spv::SourceLanguage value) {
+  return static_cast<uint32_t>(value) <= ${last_language};
 }
-% endfor
 
 uint32_t result_word(spv::Op op) {
   static constexpr uint8_t kWords[] = {${",".join(map(str, result_words))}};
@@ -109,9 +106,9 @@ def main() -> None:
     tables["spv::Capability"] = NEWER_CAPABILITIES | enums["Capability"]
     tables["spv::Op"] = first_names(core["instructions"], "opcode", "opname")
     tables["GLSLstd450"] = first_names(glsl["instructions"], "opcode", "opname")
-    known = {kind: enums[kind] for kind in ("Capability", "SourceLanguage")}
     args.output.write_text(Template(TEMPLATE).render(
-        tables=tables, known=known, result_words=result_words(core["instructions"])))
+        tables=tables, last_language=max(enums["SourceLanguage"]),
+        result_words=result_words(core["instructions"])))
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ std::unique_ptr<nir::Shader> to_nir(std::span<const uint32_t> words,
                                     const TranslateOptions& options) {
   const Module module(words);
   const Instruction entry = choose_entry_point(module, options);
-  check_capabilities(module);
+  check_capabilities(words);
 
   auto shader = std::make_unique<nir::Shader>(*stage_of(entry.as<spv::ExecutionModel>(1)));
   shader->info.name = entry.string(3);

@@ -9,6 +9,7 @@
 #include <spirv-tools/libspirv.h>
 
 #include "compiler/spirv/binary.h"
+#include "compiler/spirv/capabilities.h"
 #include "compiler/spirv/isolate.h"
 #include "compiler/spirv/limits.h"
 #include "compiler/spirv/names.h"
@@ -39,15 +40,7 @@ void check_nesting(Words module) {
   }
 }
 
-void check_version_and_capabilities(Words module) {
-  for (const Instruction inst : Instructions(module)) {
-    if (inst.op() != spv::Op::OpCapability) break;
-    const auto capability = inst.as<spv::Capability>(1);
-    // Vulkan's rules would call these invalid, but they are only not ours.
-    if (!in_grammar(capability) || capability == spv::Capability::Kernel ||
-        capability == spv::Capability::Linkage)
-      fail_unsupported("the SPIR-V capability {} is not supported", name_of(capability));
-  }
+void check_version(Words module) {
   const uint32_t major = module[1] >> 16;
   const uint32_t minor = module[1] >> 8 & 0xff;
   if (major != 1 || minor > 6)
@@ -108,7 +101,10 @@ void run_validator(Words module) {
   spv_diagnostic raw = nullptr;
   const spv_result_t result = spvValidateWithOptions(context.get(), options.get(), &binary, &raw);
   const Owned<spv_diagnostic_t> diagnostic(raw, spvDiagnosticDestroy);
-  if (result != SPV_SUCCESS) fail_bad_input("invalid SPIR-V: {}", message_of(raw));
+  if (result == SPV_SUCCESS) return;
+  // What is newer than the validator, or not Vulkan's, is better named than called invalid.
+  check_capabilities(module);
+  fail_bad_input("invalid SPIR-V: {}", message_of(raw));
 }
 
 // The version is only a comment in SPIR-V text; 0 if there is none.
@@ -168,7 +164,7 @@ std::vector<uint32_t> run_assembler(std::string_view text) {
 
 void validate_module(std::span<const uint32_t> words) {
   check_nesting(words);
-  check_version_and_capabilities(words);
+  check_version(words);
   run_isolated("the SPIR-V validator", cpu_seconds_for(words.size_bytes()), [words] {
     run_validator(semantic_part(words));
     return std::vector<uint32_t>();

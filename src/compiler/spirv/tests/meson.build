@@ -1,0 +1,23 @@
+spirv_test_dep = declare_dependency(
+  link_with: static_library('caprock_spirv_fixture', 'workgroup_run.cpp',
+                            cpp_pch: test_pch, override_options: test_options,
+                            dependencies: [interp_dep, gtest_dep]),
+  dependencies: [spirv_dep, interp_dep, nir_test_dep])
+
+test('spirv', executable('spirv_test',
+  files(
+    'control_flow_test.cpp',
+    'features_test.cpp',
+    'robustness_test.cpp',
+    'source_test.cpp',
+    'translate_test.cpp',
+  ),
+  cpp_pch: test_pch, override_options: test_options,
+  dependencies: [spirv_test_dep, check_dep]),
+  protocol: 'gtest', env: test_env, suite: 'unit', timeout: 300)
+
+test('spirv_lavapipe', executable('lavapipe_test', 'lavapipe.cpp', 'lavapipe_test.cpp',
+  cpp_pch: test_pch, override_options: test_options,
+  dependencies: [spirv_test_dep, dependency('vulkan')]),
+  protocol: 'gtest', env: test_env + {'MESA_SHADER_CACHE_DISABLE': 'true'}, suite: 'oracle',
+  timeout: 300)
