@@ -15,11 +15,18 @@ libcheck = static_library('caprock_check',
 check_dep = declare_dependency(link_with: libcheck, dependencies: [interp_dep, targets_dep])
 
 if with_tests
+  cases_dep = declare_dependency(
+    link_with: static_library('caprock_cases', 'tests/cases.cpp',
+                              cpp_pch: test_pch, override_options: test_options,
+                              dependencies: [spirv_dep, gtest_dep]),
+    dependencies: [spirv_dep, gtest_dep])
+  cases_lavapipe_source = files('tests/cases_lavapipe_test.cpp')
+
   foreach name : ['check', 'cases']
     test(name, executable(name + '_test', 'tests' / name + '_test.cpp',
       cpp_pch: test_pch,
       override_options: test_options,
-      dependencies: [check_dep, gtest_dep]),
+      dependencies: [check_dep, cases_dep]),
       protocol: 'gtest', env: test_env, suite: 'unit', timeout: 300)
   endforeach
 
