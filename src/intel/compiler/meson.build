@@ -60,3 +60,15 @@ libbrw = static_library('caprock_brw',
 brw_dep = declare_dependency(link_with: libbrw, compile_args: '-DCAPROCK_WITH_BRW',
                              dependencies: [backend_dep, intel_isa_dep, intel_sim_dep, nir_dep])
 backend_deps += brw_dep
+
+if with_tests
+  test('brw', executable('brw_test',
+    files(
+      'tests/passes_test.cpp',
+      'tests/scoreboard_test.cpp',
+      'tests/validate_test.cpp',
+    ),
+    cpp_pch: test_pch,
+    override_options: test_options,
+    dependencies: [brw_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
+endif

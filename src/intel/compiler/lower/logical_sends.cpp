@@ -74,15 +74,13 @@ void set_parameters(const Builder& bld, Send& send, std::span<const Reg> paramet
                  static_cast<unsigned>((count - split) * registers)};
 }
 
-// It takes the third dword of a0, so that a spill may stand between another send and its
-// descriptors.
-Reg scratch_surface(const Builder& bld, unsigned data_registers) {
+Reg scratch_surface(const Builder& bld, unsigned dword, unsigned data_registers) {
   const Builder scalar = bld.scalar();
   const Reg surface = scalar.and_(r0_dword(5), ~0x3ffU);
   if (bld.device().ver() < 20)
-    return descriptor_in_address(bld, 2, surface,
+    return descriptor_in_address(bld, dword, surface,
                                  data_registers << 6 | static_cast<uint32_t>(intel::Sfid::ugm));
-  const Reg address = bld.address(2);
+  const Reg address = bld.address(dword);
   scalar.emit(Opcode::shr, with_stride(address, 1), {surface, imm_ud(4)});
   return address;
 }

@@ -22,8 +22,8 @@ Inst* emit_send(const Builder& bld, const Inst& logical, const Send& send);
 // Gives `send` these parameters, split between its two payloads where that saves most copies.
 void set_parameters(const Builder& bld, Send& send, std::span<const Reg> parameters);
 
-// The extended descriptor of an LSC message to the thread's scratch surface.
-Reg scratch_surface(const Builder& bld, unsigned data_registers);
+// The extended descriptor of an LSC message to the thread's scratch surface, in a dword of a0.
+Reg scratch_surface(const Builder& bld, unsigned dword, unsigned data_registers);
 
 void lower_sampler_send(const Builder& bld, const Inst& inst);
 // `scratch_header` serves the data port's stateless messages.

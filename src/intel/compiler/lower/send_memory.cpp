@@ -37,7 +37,7 @@ class MemorySend {
     Send send{encode(bld_.device(), message), transposed_ ? in_register(address_) : addresses(),
               data()};
     if (mode_ == mem::Mode::scratch)
-      send.ex_desc_bits = scratch_surface(bld_, send.second.registers);
+      send.ex_desc_bits = scratch_surface(bld_, 1, send.second.registers);
     else if (binding_.is_register())
       send.ex_desc_bits = bld_.scalar().shl(binding_, 24);
     emit_send(bld_, inst_, send);

@@ -142,7 +142,8 @@ class Spiller {
     const Reg addresses = stores ? all.add(all.shl(all.channel_numbers(), 2), slot)
                                  : all.copy(Type::ud, imm_ud(slot));
     const Builder::Payload where{addresses, all.component_registers()};
-    const Reg surface = scratch_surface(bld, stores ? data.registers : 0);
+    // The first two dwords of a0 may be waiting for the send that this spill serves.
+    const Reg surface = scratch_surface(bld, 2, stores ? data.registers : 0);
     Inst* inst = stores ? bld.send(message, {}, 0, where, data)
                         : bld.scalar().send(message, data.reg, data.registers, where);
     inst->src[send::kExDesc] = surface;

@@ -30,18 +30,4 @@ Reg emit_access(Selection& s, const Access& access, bool has_result = true);
 // Fills in the operation and data of an atomic whose operands are the intrinsic's last sources.
 void select_atomic(Selection& s, const nir::Intrinsic& instr, Access access);
 
-// Defines `count` components from `first` on, from the dwords that hold them `skip` bytes in.
-template <class DwordAt>
-void define_from_dwords(Selection& s, const nir::Def& def, unsigned first, unsigned count,
-                        unsigned skip, DwordAt dword_at) {
-  const unsigned bytes = def.bit_size / 8;
-  for (unsigned i = 0; i < count; ++i) {
-    const unsigned at = skip + i * bytes;
-    const Reg low = dword_at(at / 4);
-    s.define(def, first + i,
-             bytes < 4 ? subscript(low, unsigned_type(bytes), at % 4 / bytes) : low);
-    if (bytes == 8) s.define(def, first + i, dword_at(at / 4 + 1), 1);
-  }
-}
-
 }  // namespace caprock::brw

@@ -132,7 +132,7 @@ bool AluSelector::select_by_sign() {
 
   const Type type = type_of(base, 32);
   ternary(Opcode::csel, {s_.arithmetic(scalar(1), type), s_.arithmetic(scalar(2), type),
-                         s_.arithmetic(test->src[zero_first].scalar(), type)})
+                         s_.compared(test->src[zero_first].scalar(), type)})
       ->cond_mod = comparison_condition(test->op, zero_first);
   return true;
 }

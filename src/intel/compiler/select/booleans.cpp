@@ -124,7 +124,7 @@ Condition Selection::remember(const nir::Def& def, Condition condition) {
 
 Selection::Comparison Selection::comparison_of(const nir::Alu& alu) {
   const Type type = type_of(alu.info().input_types[0].base, alu.src[0].def->bit_size);
-  Comparison result{arithmetic(alu.src[0].scalar(), type), arithmetic(alu.src[1].scalar(), type),
+  Comparison result{compared(alu.src[0].scalar(), type), compared(alu.src[1].scalar(), type),
                     condition_of(alu.op)};
   if (result.a.is_imm()) result = {in_register(result.b), result.a, swapped(result.condition)};
   return result;

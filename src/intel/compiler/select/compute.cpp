@@ -38,15 +38,6 @@ Reg invocation_index(Selection& s) {
   });
 }
 
-// Both are at most 1024, where a reciprocal of 21 bits is exact.
-Reg divide(Selection& s, const Reg& value, uint32_t divisor) {
-  if (std::has_single_bit(divisor)) return s.bld.shr(value, std::countr_zero(divisor));
-  constexpr unsigned kBits = 21;
-  const Reg reciprocal = s.in_register(imm_ud(div_round_up(1U << kBits, divisor)));
-  return s.bld.shr(s.bld.alu(Opcode::mul, Type::ud, {reciprocal, subscript(value, Type::uw, 0)}),
-                   kBits);
-}
-
 void load_local_id(Selection& s, const nir::Intrinsic& instr) {
   const auto& size = s.nir.info.workgroup_size;
   const Builder& bld = s.bld;
@@ -58,7 +49,7 @@ void load_local_id(Selection& s, const nir::Intrinsic& instr) {
       s.define(instr, axis, size[axis] == 1 ? imm_ud(0) : rest);
       continue;
     }
-    const Reg quotient = divide(s, rest, size[axis]);
+    const Reg quotient = divide_small(s, rest, size[axis]);
     if (std::has_single_bit(size[axis])) {
       s.define(instr, axis, bld.and_(rest, size[axis] - 1));
     } else {
@@ -131,6 +122,14 @@ void wait_for_workgroup(Selection& s) {
 }
 
 }  // namespace
+
+Reg divide_small(Selection& s, const Reg& value, uint32_t divisor) {
+  if (std::has_single_bit(divisor)) return s.bld.shr(value, std::countr_zero(divisor));
+  constexpr unsigned kBits = 21;
+  const Reg reciprocal = s.in_register(imm_ud(div_round_up(1U << kBits, divisor)));
+  return s.bld.shr(s.bld.alu(Opcode::mul, Type::ud, {reciprocal, subscript(value, Type::uw, 0)}),
+                   kBits);
+}
 
 bool select_compute(Selection& s, const nir::Intrinsic& instr) {
   switch (instr.op) {

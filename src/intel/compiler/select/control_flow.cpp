@@ -16,6 +16,7 @@ void select_output(Selection& s, const nir::Intrinsic& store) {
     for (unsigned half = 0; half < halves; ++half) {
       const unsigned place = store.component() + comp * halves + half;
       s.outputs.at(store.base() + place / 4)[place % 4] = s.dword({value, comp}, half);
+      s.launch.output_components[store.base() + place / 4] |= 1 << place % 4;
     }
   }
 }

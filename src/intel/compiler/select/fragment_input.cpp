@@ -124,7 +124,7 @@ void interpolate_input(Selection& s, const nir::Intrinsic& instr) {
       const Reg b2 = retype(s.value(barycentrics, 1), Type::f);
       const Reg partial =
           bld.alu(Opcode::mad, Type::f,
-                  {byte_offset(plane, packed ? 8 : 12), byte_offset(plane, packed ? 0 : 4), b2});
+                  {byte_offset(plane, packed ? 0 : 12), byte_offset(plane, packed ? 8 : 4), b2});
       last = bld.emit(Opcode::mad, result, {partial, byte_offset(plane, packed ? 4 : 0), b1});
     }
     if (instr.num_components == 1 && last->exec_size == bld.width())
@@ -191,11 +191,12 @@ Reg sample_mask(Selection& s) {
 
 bool select_fragment_input(Selection& s, const nir::Intrinsic& instr) {
   const Builder& bld = s.bld;
-  const Reg facing = component(thread_payload(s.fragment_payload.facing, Type::w), 0);
+  const intel::FragmentPayload& payload = s.fragment_payload;
+  const auto word_at = [](unsigned byte) { return component(thread_payload(byte, Type::uw), 0); };
   switch (instr.op) {
     case IntrinsicOp::load_input: {
       const unsigned halves = instr.bit_size == 64 ? 2 : 1;
-      const unsigned constant_term = s.device().has_packed_setup ? 8 : 12;
+      const unsigned constant_term = s.device().has_packed_setup ? 0 : 12;
       for (unsigned i = 0; i < instr.num_components * halves; ++i)
         s.define(instr, i / halves, byte_offset(plane_of(s, instr, i), constant_term), i % halves);
       break;
@@ -214,12 +215,13 @@ bool select_fragment_input(Selection& s, const nir::Intrinsic& instr) {
     }
     case IntrinsicOp::load_frag_coord: load_frag_coord(s, instr); break;
     case IntrinsicOp::load_front_face: {
-      const Reg back = bld.scalar().alu(Opcode::asr, Type::d, {facing, imm_d(15)});
-      s.define(instr, 0, bld.scalar().alu(Opcode::not_, Type::d, {back}));
+      const Reg back = bld.scalar().and_(word_at(payload.facing), 1 << payload.back_face_bit);
+      s.define(instr, 0,
+               bld.cmp(bld.vgrf(Type::ud), back, imm_ud(0), CondMod::z, s.scratch_flag())->dst);
       break;
     }
     case IntrinsicOp::load_layer_id:
-      s.define(instr, 0, bld.scalar().and_(retype(byte_offset(facing, 2), Type::uw), 0x7ff));
+      s.define(instr, 0, bld.scalar().and_(word_at(payload.layer), 0x7ff));
       break;
     case IntrinsicOp::load_sample_id: s.define(instr, 0, sample_id(s)); break;
     case IntrinsicOp::load_sample_mask_in: s.define(instr, 0, sample_mask(s)); break;

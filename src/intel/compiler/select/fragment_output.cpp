@@ -65,8 +65,7 @@ void write_target(Selection& s, unsigned target, unsigned flags) {
 void begin_fragment(Selection& s) {
   if (!s.survey.tracks_dead_pixels) return;
   for (unsigned i = 0; i < div_round_up(s.bld.width(), 16); ++i) {
-    const unsigned coordinates = s.fragment_payload.halves[i].coordinates;
-    const unsigned lit = s.device().grf_bytes == 64 ? (coordinates & ~63) + 30 : coordinates + 28;
+    const unsigned lit = s.fragment_payload.halves[i].coordinates + 28;
     s.bld.scalar().emit(Opcode::not_, with_stride(flag_reg(kDeadPixelFlag + i, Type::uw), 1),
                         {component(thread_payload(lit, Type::uw), 0)});
   }

@@ -28,11 +28,11 @@ LscOp atomic_operation(nir::AtomicOp op) {
   return kOperations[static_cast<int>(op)];
 }
 
-// One NIR access, as the messages that its width, alignment and write mask allow.
-class Splitter {
+// A load, store or atomic of up to four aligned dwords, or of one narrower value.
+class AccessSelector {
  public:
-  Splitter(Selection& s, const nir::Intrinsic& instr, mem::Mode mode, const Reg& binding,
-           nir::Def* address)
+  AccessSelector(Selection& s, const nir::Intrinsic& instr, mem::Mode mode, const Reg& binding,
+                 nir::Def* address)
       : s_(s), instr_(instr), address_(address) {
     access_.mode = mode;
     access_.binding = binding;
@@ -43,42 +43,24 @@ class Splitter {
     if (instr_.has(nir::Index::atomic_op)) {
       access_.address = address_at(0);
       select_atomic(s_, instr_, access_);
-    } else if (instr_.has_def()) {
-      transfer(instr_, 0, instr_.num_components);
-    } else {
-      access_.op = LscOp::store;
-      for (uint32_t mask = instr_.write_mask(); mask;) {
-        const unsigned first = std::countr_zero(mask);
-        const unsigned count = std::countr_one(mask >> first);
-        transfer(*instr_.src[0].def, first, count);
-        mask &= ~low_bits(first + count);
-      }
+      return true;
     }
+    const nir::Def& value =
+        *(instr_.has_def() ? &instr_ : static_cast<const nir::Def*>(instr_.src[0].def));
+    if (value.bit_size > 32 || (value.bit_size < 32 && value.num_components > 1) ||
+        value.num_components > 4)
+      fail_unsupported("a memory access that was not lowered to dwords");
+    access_.op = instr_.has_def() ? LscOp::load : LscOp::store;
+    access_.alignment = instr_.alignment();
+    if (value.bit_size < 32)
+      access_.data_size = value.bit_size == 8 ? LscDataSize::d8u32 : LscDataSize::d16u32;
+    access_.components = access_.mode == mem::Mode::scratch ? 1 : value.num_components;
+    for (unsigned first = 0; first < value.num_components; first += access_.components)
+      transfer(first);
     return true;
   }
 
  private:
-  unsigned alignment_at(unsigned offset) const {
-    const unsigned rest = (instr_.align_offset() + offset) % instr_.align_mul();
-    return rest ? rest & -rest : instr_.align_mul();
-  }
-
-  Reg global_address(unsigned offset) {
-    const Builder& bld = s_.bld;
-    Reg low = s_.dword({address_, 0}, 0);
-    Reg high = s_.dword({address_, 0}, 1);
-    if (offset) {
-      low = bld.add(s_.in_register(low), offset);
-      const Reg carry =
-          bld.cmp(bld.vgrf(Type::ud), low, imm_ud(offset), CondMod::l, s_.scratch_flag())->dst;
-      high = bld.alu(Opcode::add, Type::d, {negate(retype(carry, Type::d)), retype(high, Type::d)});
-    }
-    const Reg whole = bld.vgrf(Type::uq);
-    bld.mov(subscript(whole, Type::ud, 0), low);
-    bld.mov(subscript(whole, Type::ud, 1), high);
-    return whole;
-  }
-
   // Lanes are interleaved dword by dword, so that one access touches few cache lines.
   Reg scratch_address(unsigned offset) {
     const Builder& bld = s_.bld;
@@ -88,7 +70,7 @@ class Splitter {
     const auto spread = [&](uint32_t at) { return (at & ~3U) * bld.width() + (at & 3); };
     if (index.is_imm()) return bld.add(lanes, spread(index.nr + offset));
     const unsigned shift = std::countr_zero(bld.width());
-    if (alignment_at(0) >= 4 && instr_.base() % 4 == 0) {
+    if (instr_.alignment() >= 4 && instr_.base() % 4 == 0) {
       if (!scaled_index_.exists())
         scaled_index_ = bld.alu(Opcode::add, Type::ud, {bld.shl(index, shift), lanes});
       return bld.add(scaled_index_, spread(offset));
@@ -100,56 +82,30 @@ class Splitter {
 
   Reg address_at(unsigned offset) {
     if (instr_.has(nir::Index::base)) offset += instr_.base();
-    if (address_->bit_size == 64) return global_address(offset);
+    if (address_->bit_size == 64) {
+      const Reg whole = s_.bld.vgrf(Type::uq);
+      for (unsigned half : {0, 1})
+        s_.bld.mov(subscript(whole, Type::ud, half), s_.dword({address_, 0}, half));
+      return whole;
+    }
     if (access_.mode == mem::Mode::scratch) return scratch_address(offset);
     const Reg address = s_.bld.add(s_.dword({address_, 0}), offset);
     return s_.bld.gather({&address, 1});
   }
 
-  Reg dword_of(nir::Def& value, unsigned byte) {
-    const unsigned bytes = value.bit_size / 8;
-    const auto comp = static_cast<uint8_t>(byte / bytes);
-    if (bytes >= 4) return s_.dword({&value, comp}, byte % bytes / 4);
-    const Type part = unsigned_type(bytes);
-    const Reg whole = s_.bld.copy(Type::ud, s_.typed({&value, comp}, part));
-    for (uint8_t i = 1; i < 4 / bytes; ++i)
-      s_.bld.mov(subscript(whole, part, i),
-                 s_.typed({&value, static_cast<uint8_t>(comp + i)}, part));
-    return whole;
-  }
-
-  void transfer(const nir::Def& value, unsigned first, unsigned count) {
-    const unsigned bytes = value.bit_size / 8;
-    for (unsigned at = first * bytes, end = at + count * bytes; at < end;) {
-      const unsigned alignment = alignment_at(at);
-      const bool whole_dwords = alignment >= 4 && end - at >= 4;
-      const unsigned limit = access_.mode == mem::Mode::scratch ? 4 : 16;
-      const unsigned size = whole_dwords ? std::min((end - at) & ~3U, limit) : std::min(bytes, 4U);
-      const Reg loaded = transfer_piece(at, size, alignment);
-      if (loaded.exists() && size < bytes) {
-        s_.define(value, at / 8, loaded, at % 8 / 4);
-      } else if (loaded.exists()) {
-        define_from_dwords(s_, value, at / bytes, size / bytes, 0,
-                           [&](unsigned i) { return s_.bld.offset(loaded, i); });
-      }
-      at += size;
+  void transfer(unsigned first) {
+    access_.address = address_at(4 * first);
+    if (access_.op == LscOp::load) {
+      const Reg loaded = emit_access(s_, access_);
+      for (unsigned i = 0; i < access_.components; ++i)
+        s_.define(instr_, first + i, s_.bld.offset(loaded, i));
+      return;
     }
-  }
-
-  Reg transfer_piece(unsigned at, unsigned size, unsigned alignment) {
-    Access access = access_;
-    access.address = address_at(at);
-    access.alignment = alignment;
-    access.components = div_round_up(size, 4);
-    if (size < 4) access.data_size = size == 1 ? LscDataSize::d8u32 : LscDataSize::d16u32;
-    if (access.op == LscOp::load) return emit_access(s_, access);
-
-    nir::Def& value = *instr_.src[0].def;
     InlineVector<Reg, 4> data;
-    if (size < 4) data.push_back(s_.dword({&value, static_cast<uint8_t>(at / size)}));
-    for (unsigned i = 0; i < size / 4; ++i) data.push_back(dword_of(value, at + 4 * i));
-    access.data0 = s_.bld.gather(data);
-    return emit_access(s_, access, false);
+    for (unsigned i = 0; i < access_.components; ++i)
+      data.push_back(s_.dword({instr_.src[0].def, static_cast<uint8_t>(first + i)}));
+    access_.data0 = s_.bld.gather(data);
+    emit_access(s_, access_, false);
   }
 
   Selection& s_;
@@ -210,15 +166,15 @@ void select_atomic(Selection& s, const nir::Intrinsic& instr, Access access) {
 bool select_memory(Selection& s, const nir::Intrinsic& instr) {
   const unsigned first = instr.has(nir::Index::write_mask);  // A store's value comes before.
   const auto unbound = [&](mem::Mode mode) {
-    return Splitter(s, instr, mode, {}, instr.src[first].def).select();
+    return AccessSelector(s, instr, mode, {}, instr.src[first].def).select();
   };
   const auto in_table = [&](Table table) {
     const Reg binding = s.table_index(table, instr.src[first].def);
-    return Splitter(s, instr, mem::Mode::untyped, binding, instr.src[first + 1].def).select();
+    return AccessSelector(s, instr, mem::Mode::untyped, binding, instr.src[first + 1].def).select();
   };
   const auto in_surface = [&](intel::SurfaceKind kind) {
     const Reg binding = imm_ud(s.bindings.index_of({kind}));
-    return Splitter(s, instr, mem::Mode::untyped, binding, instr.src[0].def).select();
+    return AccessSelector(s, instr, mem::Mode::untyped, binding, instr.src[0].def).select();
   };
   switch (instr.op) {
     case IntrinsicOp::load_ubo: return in_table(Table::ubo);

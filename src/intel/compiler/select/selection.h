@@ -54,6 +54,10 @@ class Selection {
   // These fold negation and absolute value, or complement, into source modifiers.
   Reg arithmetic(nir::Scalar scalar, Type type);
   Reg logic(nir::Scalar scalar);
+  // Hardware negates integers without wrapping, so a comparison folds only a float's modifiers.
+  Reg compared(nir::Scalar scalar, Type type) {
+    return is_float(type) ? arithmetic(scalar, type) : typed(scalar, type);
+  }
 
   void define(const nir::Def& def, unsigned comp, const Reg& reg, unsigned half = 0);
   // The result of the last instruction, which a later one may extend with saturation or a
@@ -192,6 +196,9 @@ void begin_fragment(Selection& s);
 void end_vertex(Selection& s);
 void end_fragment(Selection& s);
 void end_compute(Selection& s);
+
+// By a reciprocal of 21 bits, which is exact for values up to 2048 and divisors up to 1024.
+Reg divide_small(Selection& s, const Reg& value, uint32_t divisor);
 
 bool is_comparison(nir::Op op);
 CondMod comparison_condition(nir::Op op, bool operands_swapped);

@@ -40,13 +40,6 @@ bool shuffle(Selection& s, const nir::Intrinsic& instr, const Reg& lane) {
   });
 }
 
-bool shuffle_relative(Selection& s, const nir::Intrinsic& instr, Opcode opcode, bool backwards) {
-  const Reg distance = retype(s.dword({instr.src[1].def, 0}), Type::d);
-  return shuffle(
-      s, instr,
-      s.bld.alu(opcode, Type::d, {s.channel_numbers(), backwards ? negate(distance) : distance}));
-}
-
 bool quad_swap(Selection& s, const nir::Intrinsic& instr, unsigned mask) {
   return move_lanes(s, instr, [&](const Reg& value) {
     return across_lanes(s, Opcode::quad_swap, false, {value, imm_ud(mask)});
@@ -87,30 +80,6 @@ bool combine(Selection& s, const nir::Intrinsic& instr, Opcode opcode) {
   return true;
 }
 
-Reg first_live_lane(Selection& s) {
-  return s.bld.scalar().alu(Opcode::fbl, Type::ud,
-                            {across_lanes(s, Opcode::ballot, true, {imm_ud(~0U)})});
-}
-
-Reg vote_equal(Selection& s, const nir::Intrinsic& instr) {
-  nir::Def* value = instr.src[0].def;
-  const bool real = instr.op == IntrinsicOp::vote_feq;
-  if (real && value->bit_size == 64) fail_unsupported("subgroupAllEqual of doubles");
-  Reg all;
-  for (uint8_t comp = 0; comp < value->num_components; ++comp)
-    for (unsigned half = 0; half < (value->bit_size == 64 ? 2 : 1); ++half) {
-      const Type type = real ? Type::f : Type::ud;
-      const bool narrow = value->bit_size == 8 || value->bit_size == 16;
-      const Type stored =
-          type_of(real ? nir::BaseType::float_ : nir::BaseType::uint, value->bit_size);
-      const Reg part = narrow ? s.bld.copy(type, s.typed({value, comp}, stored))
-                              : retype(s.dword({value, comp}, half), type);
-      const Reg same = across_lanes(s, Opcode::vote_equal, true, {in_lanes(s, part)});
-      all = all.exists() ? s.bld.scalar().alu(Opcode::and_, Type::ud, {all, same}) : same;
-    }
-  return all;
-}
-
 }  // namespace
 
 bool select_subgroup(Selection& s, const nir::Intrinsic& instr) {
@@ -122,32 +91,17 @@ bool select_subgroup(Selection& s, const nir::Intrinsic& instr) {
     case IntrinsicOp::load_subgroup_invocation:
       result = bld.copy(Type::ud, s.channel_numbers());
       break;
-    case IntrinsicOp::first_invocation: result = first_live_lane(s); break;
-    case IntrinsicOp::elect: {
-      const Reg first = first_live_lane(s);
-      const Reg lanes = s.channel_numbers();
-      result = bld.cmp(bld.vgrf(Type::ud), first, lanes, CondMod::z, s.scratch_flag())->dst;
-      break;
-    }
-    case IntrinsicOp::ballot:
-      for (unsigned comp = 1; comp < instr.num_components; ++comp) s.define(instr, comp, imm_ud(0));
-      result = across_lanes(s, Opcode::ballot, true, {source(0)});
-      break;
+    case IntrinsicOp::ballot: result = across_lanes(s, Opcode::ballot, true, {source(0)}); break;
     case IntrinsicOp::vote_any:
       result = across_lanes(s, Opcode::vote_any, true, {source(0)});
       break;
     case IntrinsicOp::vote_all:
       result = across_lanes(s, Opcode::vote_all, true, {source(0)});
       break;
-    case IntrinsicOp::vote_ieq:
-    case IntrinsicOp::vote_feq: result = vote_equal(s, instr); break;
     case IntrinsicOp::read_first_invocation:
       return move_lanes(s, instr, [&](const Reg& value) { return s.uniformize(value); });
     case IntrinsicOp::read_invocation:
     case IntrinsicOp::shuffle: return shuffle(s, instr, source(1));
-    case IntrinsicOp::shuffle_xor: return shuffle_relative(s, instr, Opcode::xor_, false);
-    case IntrinsicOp::shuffle_up: return shuffle_relative(s, instr, Opcode::add, true);
-    case IntrinsicOp::shuffle_down: return shuffle_relative(s, instr, Opcode::add, false);
     case IntrinsicOp::quad_broadcast: {
       const Reg quad = bld.and_(s.channel_numbers(), ~3U);
       return shuffle(s, instr, bld.alu(Opcode::or_, Type::ud, {quad, source(1)}));

@@ -227,8 +227,11 @@ bool select_image(Selection& s, const nir::Intrinsic& instr) {
     s.define(instr, 0, Sample(surface).emit(s.bld, SamplerOp::sampleinfo, 1));
   } else if (instr.op == IntrinsicOp::image_size) {
     const unsigned count = instr.num_components;
-    define_components(s, instr, query_size(s.bld, surface, s.dword({instr.src[1].def, 0}), count),
-                      count);
+    const Reg size = query_size(s.bld, surface, s.dword({instr.src[1].def, 0}), count);
+    define_components(s, instr, size, count);
+    if (instr.image_dim() == nir::ImageDim::cube && instr.image_array())
+      s.define(instr, 2,
+               divide_small(s, s.bld.offset(size, 2), 6));  // Storage surfaces count faces.
   } else if (instr.op == IntrinsicOp::image_load) {
     Access access = image_access(s, instr, surface);
     access.op = intel::LscOp::load_cmask;

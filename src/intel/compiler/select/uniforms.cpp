@@ -119,21 +119,23 @@ bool select_uniform_load(Selection& s, const nir::Intrinsic& instr) {
   const auto constant = nir::const_value(instr.src[is_ubo].def);
   if (!slot || !constant) return false;
   const uint32_t offset = *constant + (is_ubo ? 0 : instr.base());
-  if (offset % std::min(4, instr.bit_size / 8)) return false;
+  if (offset % 4 || instr.bit_size != 32) return false;
 
-  define_from_dwords(s, instr, 0, instr.num_components, offset % 4, [&](unsigned i) {
-    const uint32_t at = (offset & ~3U) + 4 * i;
-    if (const auto pushed = is_ubo || is_push ? s.pushed_dword(*slot, at) : std::nullopt)
-      return *pushed;
-    const auto kind =
-        is_push ? intel::SurfaceKind::push_constants : intel::SurfaceKind::constant_data;
+  const auto kind =
+      is_push ? intel::SurfaceKind::push_constants : intel::SurfaceKind::constant_data;
+  for (unsigned comp = 0; comp < instr.num_components; ++comp) {
+    const uint32_t at = offset + 4 * comp;
+    if (const auto pushed = is_ubo || is_push ? s.pushed_dword(*slot, at) : std::nullopt) {
+      s.define(instr, comp, *pushed);
+      continue;
+    }
     const uint32_t surface =
         is_ubo ? s.bindings.index_of(BindingTable::Table::ubo, *slot) : s.bindings.index_of({kind});
     const Reg block =
         s.cached(Selection::Cached::uniform_block, uint64_t{surface} << 32 | at / kBlockBytes,
                  [&] { return load_block(s, imm_ud(surface), imm_ud(at & -kBlockBytes)); });
-    return component(block, at % kBlockBytes / 4);
-  });
+    s.define(instr, comp, component(block, at % kBlockBytes / 4));
+  }
   return true;
 }
 
