@@ -17,5 +17,6 @@ std::unique_ptr<Command> make_loops_command();
 std::unique_ptr<Command> make_validate_command();
 std::unique_ptr<Command> make_disasm_command();
 std::unique_ptr<Command> make_opt_command();
+std::unique_ptr<Command> make_report_command();
 
 }  // namespace caprock::tools

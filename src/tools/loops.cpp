@@ -6,6 +6,7 @@
 #include "compiler/nir/analysis/loop_analysis.h"
 #include "compiler/nir/clone.h"
 #include "compiler/nir/lower/lower.h"
+#include "compiler/nir/opt/loop_unroll.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/pipeline.h"
 #include "tools/batch.h"
@@ -43,7 +44,7 @@ void for_each_loop(const nir::Shader& shader, Visit visit) {
 }
 
 // What really happens to each loop, in source order, as a copy goes through the target's pipeline.
-std::vector<LoopDecision> decide(const nir::Shader& shader, const Target& target,
+std::vector<LoopDecision> decide(const nir::Shader& shader, bool is_from_mesa, const Target& target,
                                  CompileContext context) {
   const std::unique_ptr<nir::Shader> copy = nir::clone_shader(shader);
   std::vector<LoopDecision> decisions;
@@ -53,7 +54,12 @@ std::vector<LoopDecision> decide(const nir::Shader& shader, const Target& target
   });
   context.options.remarks = true;
   nir::PassRunner runner(*copy, context);
-  nir::lower_and_optimize(runner, target.nir_options());
+  if (is_from_mesa) {
+    while (nir::unroll_loops(*copy->entry, target.nir_options(), &context.loop_decisions))
+      prepare(*copy, target.nir_options(), context);
+  } else {
+    nir::lower_and_optimize(runner, target.nir_options());
+  }
 
   std::unordered_set<uint32_t> left;
   for_each_loop(*copy, [&](const nir::Loop& loop) { left.insert(loop.id); });
@@ -229,9 +235,9 @@ class LoopsCommand final : public Command {
     const std::unique_ptr<nir::Shader> shader = input.to_nir();
     CompileContext context = CompileArguments().make_context(file);
     prepare(*shader, target ? target->nir_options() : nir::CompilerOptions(), context);
-    if (target) refuse_opaque_operations(*shader);
     const std::vector<LoopDecision> decisions =
-        target ? decide(*shader, *target, context) : std::vector<LoopDecision>();
+        target ? decide(*shader, input.is_from_mesa(), *target, context)
+               : std::vector<LoopDecision>();
 
     Json rows = Json::array();
     const std::vector<LoopInfo> loops = nir::analyze_loops(*shader->entry);

@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
              make_validate_command,
              make_disasm_command,
              make_opt_command,
+             make_report_command,
          })
       commands.push_back(make());
     outcome.status = run_command_line(commands, argc, argv);

@@ -56,8 +56,9 @@ class OptCommand final : public Command {
     if (kind == InputKind::backend_ir || (is_unmarked && !is_shader && target))
       return target_for_ir(target, bytes).run_ir_passes(bytes, passes, context);
 
-    const std::unique_ptr<nir::Shader> shader =
-        is_shader ? ShaderInput(file, bytes, shader_).to_nir() : nir::parse_shader(bytes);
+    const std::unique_ptr<nir::Shader> shader = is_shader
+                                                    ? ShaderInput(file, bytes, shader_).to_nir()
+                                                    : nir::parse_shader(bytes, shader_.dump_number);
     const nir::CompilerOptions options = target ? target->nir_options() : nir::CompilerOptions();
     nir::PassRunner runner(*shader, context);
     for (const std::string& pass : passes) nir::run_named_pass(runner, pass, options);

@@ -46,6 +46,8 @@ void ShaderArguments::declare(Arguments& arguments) {
   arguments.list("-D,--define", "NAME[=VALUE]", defines, "Define a macro in GLSL or HLSL");
   arguments.list("-I,--include", "DIR", include_folders, "Look here for #include files");
   arguments.list("--spec", "ID=VALUE", specializations, "Set a specialisation constant");
+  arguments.number("--dump", 1, UINT32_MAX, dump_number,
+                   "Which of the NIR dumps in a log of Mesa's");
 }
 
 void CompileArguments::declare(Arguments& arguments) {
@@ -77,7 +79,8 @@ ShaderInput::ShaderInput(const InputFile& file, const std::string& bytes,
   if (kind == InputKind::nir) {
     require_validators("reading NIR text");
     if (!arguments.specializations.empty()) fail_bad_input("NIR has no specialisation constants");
-    parsed_ = nir::parse_shader(bytes);
+    parsed_ = nir::parse_shader(bytes, arguments.dump_number);
+    is_from_mesa_ = !parsed_->opaque_operations.empty() || !nir::find_mesa_dumps(bytes).empty();
     return;
   }
   translate_.stage = stage_named(arguments.stage);
@@ -87,19 +90,13 @@ ShaderInput::ShaderInput(const InputFile& file, const std::string& bytes,
   translate_.specializations = parse_specializations(arguments.specializations, words_);
 }
 
-void refuse_opaque_operations(const nir::Shader& shader) {
-  if (shader.opaque_operations.empty()) return;
-  fail_unsupported("no target has the operation {}, which was kept from Mesa's dump",
-                   shader.opaque_operations[0].name);
-}
-
 std::unique_ptr<nir::Shader> ShaderInput::to_nir() const {
   return parsed_ ? nir::clone_shader(*parsed_) : spirv::to_nir(words_, translate_);
 }
 
 Program ShaderInput::compile(const Target& target, CompileContext& context) const {
   if (!parsed_) return caprock::compile(words_, translate_, target, context);
-  refuse_opaque_operations(*parsed_);
+  if (is_from_mesa_) fail_unsupported("compiling Mesa's dumps; validate, loops and opt read them");
   return caprock::compile(*to_nir(), target, context);
 }
 

@@ -12,7 +12,7 @@
 
 namespace caprock::tools {
 
-// --stage, --entry, -D, -I and --spec.
+// --stage, --entry, -D, -I, --spec and --dump.
 struct ShaderArguments {
   void declare(Arguments& arguments);
 
@@ -21,6 +21,7 @@ struct ShaderArguments {
   std::vector<std::string> defines;
   std::vector<std::string> include_folders;
   std::vector<std::string> specializations;
+  uint32_t dump_number = 0;
 };
 
 // --simd, --robust, --exact, --register-limit and --no-validate.
@@ -48,6 +49,9 @@ class ShaderInput {
 
   const spirv::TranslateOptions& translate_options() const { return translate_; }
 
+  // Mesa's dumps can be analysed and optimised, but follow Mesa's conventions for resources.
+  bool is_from_mesa() const { return is_from_mesa_; }
+
   // A fresh copy, as the front end leaves it.
   std::unique_ptr<nir::Shader> to_nir() const;
   Program compile(const Target& target, CompileContext& context) const;
@@ -56,9 +60,7 @@ class ShaderInput {
   std::vector<uint32_t> words_;
   spirv::TranslateOptions translate_;
   std::shared_ptr<const nir::Shader> parsed_;
+  bool is_from_mesa_ = false;
 };
-
-// Mesa's dumps can be analysed and optimised, but some hold what no target compiles.
-void refuse_opaque_operations(const nir::Shader& shader);
 
 }  // namespace caprock::tools

@@ -57,12 +57,23 @@ class ValidateCommand final : public Command {
     }
 
     require_validators(kind == InputKind::shader ? "validating a shader" : "reading IR text");
-    if (kind == InputKind::nir) return nir::parse_and_validate(bytes).findings;
+    if (kind == InputKind::nir) return check_nir(bytes);
     if (kind == InputKind::backend_ir) return target_for_ir(target_, bytes).validate_ir(bytes);
     const ShaderInput input(file, bytes, shader_);
     if (!target_) return nir::validate(*input.to_nir());
     CompileContext context = CompileArguments().make_context(file);
     return target_->validate_code(input.compile(*target_, context).code);
+  }
+
+  Findings check_nir(std::string_view text) const {
+    const std::vector<nir::MesaDump> dumps = nir::find_mesa_dumps(text);
+    if (dumps.empty() || shader_.dump_number)
+      return nir::parse_and_validate(text, shader_.dump_number).findings;
+    Findings all;
+    for (const nir::MesaDump& dump : dumps)
+      for (Finding& finding : nir::parse_and_validate(dump).findings)
+        all.push_back(std::move(finding));
+    return all;
   }
 
   std::vector<std::string> paths_;

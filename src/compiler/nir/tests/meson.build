@@ -6,6 +6,7 @@ nir_test_dep = declare_dependency(
 test('nir_text', executable('text_test',
   files(
     'control_flow_test.cpp',
+    'mesa_dump_test.cpp',
     'text_test.cpp',
     'validate_test.cpp',
   ),

@@ -1,5 +1,6 @@
 nir_files += files(
   'instr_printer.cpp',
+  'mesa_log.cpp',
   'names.cpp',
   'parse.cpp',
   'parse_body.cpp',

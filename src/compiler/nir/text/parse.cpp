@@ -9,9 +9,9 @@
 namespace caprock::nir {
 namespace text {
 
-Context::Context(std::string_view text)
+Context::Context(std::string_view text, bool is_mesa)
     : lexer(text, kTextFormat),
-      is_mesa(!read_text_format(text) && text.find("\nsource_blake3:") != std::string_view::npos),
+      is_mesa(is_mesa),
       shader(std::make_unique<Shader>(Stage::compute)) {}
 
 Name Context::read_name(std::string_view what) {
@@ -161,10 +161,8 @@ void quote_lines(std::string_view text, Findings& findings) {
   }
 }
 
-}  // namespace
-
-ParsedShader parse_and_validate(std::string_view text) {
-  text::Context context(text);
+ParsedShader parse_text(std::string_view text, bool is_mesa) {
+  text::Context context(text, is_mesa);
   ShaderParser(context).parse();
 
   std::unordered_map<const void*, uint32_t> lines;
@@ -178,8 +176,30 @@ ParsedShader parse_and_validate(std::string_view text) {
   return {std::move(context.shader), std::move(context.findings)};
 }
 
-std::unique_ptr<Shader> parse_shader(std::string_view text) {
-  ParsedShader parsed = parse_and_validate(text);
+}  // namespace
+
+ParsedShader parse_and_validate(const MesaDump& dump) {
+  try {
+    ParsedShader parsed = parse_text(dump.text, true);
+    for (Finding& finding : parsed.findings)
+      if (finding.line) finding.line += dump.lines_before;
+    return parsed;
+  } catch (Error& error) {
+    if (error.where.line) error.where.line += dump.lines_before;
+    throw;
+  }
+}
+
+ParsedShader parse_and_validate(std::string_view text, uint32_t dump_number) {
+  const std::vector<MesaDump> dumps = find_mesa_dumps(text);
+  if (dumps.empty() && dump_number <= 1) return parse_text(text, false);
+  if (dump_number ? dump_number > dumps.size() : dumps.size() > 1)
+    fail_bad_input("the text holds {} of Mesa's dumps; choose one with --dump N", dumps.size());
+  return parse_and_validate(dumps[dump_number ? dump_number - 1 : 0]);
+}
+
+std::unique_ptr<Shader> parse_shader(std::string_view text, uint32_t dump_number) {
+  ParsedShader parsed = parse_and_validate(text, dump_number);
   if (!parsed.findings.empty()) throw ValidationError(std::move(parsed.findings));
   return std::move(parsed.shader);
 }

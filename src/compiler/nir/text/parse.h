@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
 #include "compiler/nir/nir.h"
+#include "compiler/nir/text/mesa_log.h"
 #include "util/diagnostic.h"
 #include "util/lexer.h"
 
@@ -18,10 +20,12 @@ struct ParsedShader {
 };
 
 // Reads our printed form, Mesa 25's, or a fragment (docs/nir-text.md), and validates it. Text that
-// cannot be read throws; text that reads but breaks a rule gives findings.
-ParsedShader parse_and_validate(std::string_view text);
+// cannot be read throws; text that reads but breaks a rule gives findings. Where a log holds
+// several of Mesa's dumps, `dump_number` chooses one, from 1.
+ParsedShader parse_and_validate(std::string_view text, uint32_t dump_number = 0);
+ParsedShader parse_and_validate(const MesaDump& dump);
 
 // The same, but findings throw a ValidationError.
-std::unique_ptr<Shader> parse_shader(std::string_view text);
+std::unique_ptr<Shader> parse_shader(std::string_view text, uint32_t dump_number = 0);
 
 }  // namespace caprock::nir

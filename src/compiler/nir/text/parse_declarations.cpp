@@ -49,6 +49,16 @@ bool parse_float_control(Lexer& lexer, std::string_view key, FloatControls& cont
   return true;
 }
 
+// Mesa's mask has three bits for each mode, and separate modes for signed zeros, infinities and
+// NaN.
+FloatControls float_controls_from_mesa(uint32_t mask) {
+  const auto widths = [mask](unsigned mode) {
+    return static_cast<uint8_t>((mask >> (3 * mode) & 7) * 16);
+  };
+  return {widths(0), widths(1), static_cast<uint8_t>(widths(2) | widths(3) | widths(4)), widths(5),
+          widths(6)};
+}
+
 Context::Struct parse_type_name(Context& context) {
   Lexer& lexer = context.lexer;
   Arena& arena = context.shader->arena;
@@ -258,6 +268,8 @@ void parse_info_line(Context& context) {
     info.scratch_size = context.read_u32("a size");
   } else if (key == "constant_data") {
     parse_constant_data(lexer, context.shader->constant_data);
+  } else if (key == "float_controls_execution_mode") {
+    info.float_controls = float_controls_from_mesa(context.read_u32("a mask"));
   } else if (context.is_mesa) {
     lexer.rest_of_line();
   } else if (!parse_float_control(lexer, key, info.float_controls)) {

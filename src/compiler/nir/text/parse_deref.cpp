@@ -33,8 +33,12 @@ Deref* BodyParser::parse_variable_reference() {
     if (found == context_.globals.end())
       Lexer::fail_at(start, "unknown variable {}", quote_text(name.text));
   }
+  return deref_of(found->second);
+}
+
+Deref* BodyParser::deref_of(Variable* variable) {
   Deref* deref = make_deref(DerefKind::var, {});
-  deref->var = found->second;
+  deref->var = variable;
   deref->mode = deref->var->mode;
   deref->type = deref->var->type;
   return deref;

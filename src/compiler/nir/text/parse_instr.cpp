@@ -88,7 +88,11 @@ Instr* BodyParser::parse_operation(Size size, bool has_result) {
   }
   const std::optional<IntrinsicOp> op = intrinsic_from_name(name);
   if (op && *op != IntrinsicOp::opaque) return parse_intrinsic(*op, size, has_result);
-  if (context_.is_mesa && is_intrinsic) return parse_opaque_intrinsic(name, size, has_result);
+  if (context_.is_mesa && is_intrinsic) {
+    const bool is_register = name.ends_with("_reg") || name.ends_with("_reg_indirect");
+    return is_register ? parse_register_operation(name, size)
+                       : parse_opaque_intrinsic(name, size, has_result);
+  }
   Lexer::fail_at(start, "unknown {} '{}'", is_intrinsic ? "intrinsic" : "operation",
                  name.substr(0, 40));
 }
@@ -101,7 +105,10 @@ Instr* BodyParser::parse_alu(Op op, Size size) {
   };
   const bool no_signed_wrap = accept_suffix("nsw");
   const bool no_unsigned_wrap = accept_suffix("nuw");
-  Alu* alu = make_alu(op, parse_operands(), size);
+  Operands operands = parse_operands();
+  if (!operands.empty() && op_info(op).input_types[0].base == BaseType::bool_)
+    operands[0] = as_condition(operands[0]);
+  Alu* alu = make_alu(op, operands, size);
   alu->exact = exact;
   alu->no_signed_wrap = no_signed_wrap;
   alu->no_unsigned_wrap = no_unsigned_wrap;

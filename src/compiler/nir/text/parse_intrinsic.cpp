@@ -79,7 +79,11 @@ Operands BodyParser::parse_intrinsic_operands() {
 
 Instr* BodyParser::parse_intrinsic(IntrinsicOp op, Size size, bool has_result) {
   const IntrinsicInfo& info = intrinsic_info(op);
-  const Operands operands = parse_intrinsic_operands();
+  Operands operands = parse_intrinsic_operands();
+  if (!operands.empty() && source_type(op, 0) == SourceType::truth)
+    operands[0] = as_condition(operands[0]);
+  const bool is_wide_truth = context_.is_mesa && info.dest_bit_size == 1 && size.bits == 32;
+  if (is_wide_truth) size.bits = 1;
   const Size data = data_size(op, operands, size);
   auto* intrinsic = function_.make_instr<Intrinsic>(
       operands.size(), has_result ? data.components : 0, has_result ? data.bits : 0);
@@ -96,7 +100,8 @@ Instr* BodyParser::parse_intrinsic(IntrinsicOp op, Size size, bool has_result) {
   }
   set_default_indices(*intrinsic, data);
   if (lexer_.accept("(")) parse_indices(*intrinsic);
-  return append(intrinsic);
+  append(intrinsic);
+  return is_wide_truth ? widen_truth(intrinsic) : intrinsic;
 }
 
 void BodyParser::parse_indices(Intrinsic& intrinsic) {

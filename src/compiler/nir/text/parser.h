@@ -54,7 +54,7 @@ struct Name {
 
 // What all parts of the parser share.
 struct Context {
-  explicit Context(std::string_view text);
+  Context(std::string_view text, bool is_mesa);
 
   Name read_name(std::string_view what);
   Size read_size();
@@ -160,6 +160,7 @@ class BodyParser {
   Instr* parse_deref(DerefKind kind, Size size);
   Deref* parse_path(DerefKind last_kind);
   Deref* parse_variable_reference();
+  Deref* deref_of(Variable* variable);
   Deref* parse_field(const Operand& parent);
   Deref* parse_cast();
   Deref* make_deref(DerefKind kind, const Operands& operands);
@@ -178,7 +179,9 @@ class BodyParser {
   Instr* parse_opaque_intrinsic(std::string_view name, Size size, bool has_result);
   Instr* parse_mesa_alu(std::string_view name, Size size);
   Instr* make_opaque(OpaqueOperation operation, const Operands& operands, Size size);
+  Instr* parse_register_operation(std::string_view name, Size size);
   Operand as_condition(const Operand& operand);
+  Instr* widen_truth(Instr* truth);
 
   Context& context_;
   Lexer& lexer_;
