@@ -69,7 +69,6 @@ constexpr NamedPass kPasses[] = {
     {"nir_lower_subgroups", whole_shader<lower_subgroups>},
     {"nir_lower_access_sizes", whole_shader<lower_access_sizes>},
     {"nir_lower_non_uniform_access", whole_shader<lower_non_uniform_access>},
-    {"nir_lower_doubles", whole_shader<lower_doubles>},
     {"nir_lower_int64", whole_shader<lower_int64>},
     {"nir_lower_bit_size", whole_shader<lower_bit_size>},
     {"nir_lower_indexed_arrays", lower_indexed_arrays_quietly},

@@ -73,9 +73,7 @@ bool lower_for_hardware(PassRunner& runner, const CompilerOptions& options) {
   const bool splits = widths & 64 && !options.has_int64;
   const bool widens = (widths & 8 && !options.has_int8) ||
                       (widths & 16 && !(options.has_int16 && options.has_float16));
-  const bool expanded = widths & 64 && runner.run("nir_lower_doubles", lower_doubles, options);
-  progress |= expanded;
-  if (splits || widens || expanded)
+  if (splits || widens)
     progress |=
         runner.run("nir_lower_alu", reduce_to_baseline, options, runner.context().options.exact);
   if (splits) progress |= runner.run("nir_lower_int64", lower_int64, options);

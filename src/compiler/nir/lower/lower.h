@@ -46,7 +46,6 @@ bool lower_subgroups(Shader& shader, const CompilerOptions& options);
 // lower_for_hardware. The last two take scalar ALU of OpSet::baseline().
 bool lower_non_uniform_access(Shader& shader);
 bool lower_access_sizes(Shader& shader, const CompilerOptions& options);
-bool lower_doubles(Shader& shader, const CompilerOptions& options);
 bool lower_int64(Shader& shader, const CompilerOptions& options);
 bool lower_bit_size(Shader& shader, const CompilerOptions& options);
 

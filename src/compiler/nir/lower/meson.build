@@ -1,7 +1,6 @@
 nir_files += files(
   'access_sizes.cpp',
   'bit_size.cpp',
-  'doubles.cpp',
   'forward_jumps.cpp',
   'indexed_arrays.cpp',
   'inline.cpp',
