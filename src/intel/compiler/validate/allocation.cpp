@@ -10,7 +10,7 @@
 
 #ifndef NDEBUG
 
-namespace caprock::brw {
+namespace caprock::brw::validator {
 namespace {
 
 using Checker = backend::AllocationChecker;
@@ -141,6 +141,6 @@ class Description {
 
 void check_allocation(Report& report) { Description(report).check(); }
 
-}  // namespace caprock::brw
+}  // namespace caprock::brw::validator
 
 #endif

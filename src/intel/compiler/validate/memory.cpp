@@ -4,7 +4,7 @@
 
 #ifndef NDEBUG
 
-namespace caprock::brw {
+namespace caprock::brw::validator {
 namespace {
 
 using intel::LscDataSize;
@@ -113,6 +113,6 @@ void check_memory_access(Report& report, const Inst& inst) {
   check_operation(report, inst);
 }
 
-}  // namespace caprock::brw
+}  // namespace caprock::brw::validator
 
 #endif

@@ -3,7 +3,7 @@
 
 #ifndef NDEBUG
 
-namespace caprock::brw {
+namespace caprock::brw::validator {
 namespace {
 
 void check_vertical_stride(Report& report, const Inst& inst, unsigned i) {
@@ -52,6 +52,6 @@ void check_workarounds(Report& report, const Inst& inst) {
   }
 }
 
-}  // namespace caprock::brw
+}  // namespace caprock::brw::validator
 
 #endif

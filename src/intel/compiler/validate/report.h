@@ -8,7 +8,7 @@
 #include "intel/compiler/ir/shader.h"
 #include "util/diagnostic.h"
 
-namespace caprock::brw {
+namespace caprock::brw::validator {
 
 class Report {
  public:
@@ -37,4 +37,4 @@ void check_workarounds(Report& report, const Inst& inst);
 // Control flow must nest, and operands be in bounds.
 void check_allocation(Report& report);
 
-}  // namespace caprock::brw
+}  // namespace caprock::brw::validator

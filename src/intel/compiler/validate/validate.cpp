@@ -11,7 +11,7 @@
 
 #ifndef NDEBUG
 
-namespace caprock::brw {
+namespace caprock::brw::validator {
 namespace {
 
 bool same_block(const Cfg& a, const Cfg& b, size_t i) {
@@ -162,6 +162,6 @@ Findings validate(const Shader& shader) {
   return std::move(report.findings);
 }
 
-}  // namespace caprock::brw
+}  // namespace caprock::brw::validator
 
 #endif

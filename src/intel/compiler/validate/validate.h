@@ -10,8 +10,11 @@ namespace caprock::brw {
 std::span<const Rule> ir_rules();
 
 #ifndef NDEBUG
+namespace validator {
 // Every brw.* rule that applies to the shader's device and phase.
 Findings validate(const Shader& shader);
+}  // namespace validator
+using validator::validate;
 #endif
 
 }  // namespace caprock::brw
