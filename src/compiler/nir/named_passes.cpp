@@ -29,6 +29,8 @@ bool whole_shader(Shader& shader, const OptSettings& settings) {
     return kPass(shader);
   } else if constexpr (requires { kPass(shader, nullptr); }) {
     return kPass(shader, nullptr);
+  } else if constexpr (requires { kPass(shader, settings.options, settings.exact); }) {
+    return kPass(shader, settings.options, settings.exact);
   } else {
     return kPass(shader, settings.options);
   }

@@ -49,6 +49,7 @@ class Pipeline {
   // While arrays are still variables, and their sizes tell about loops.
   void optimize_loops_and_arrays() {
     simplify_and_clean(kFirstWalk);
+    if (has_temporary_variables(runner_.shader())) make_constant_tables();
     for (unsigned round = 0; round < kMaxRounds; ++round) {
       optimize_branches();
       const bool unrolled = has_loops() && unroll();
@@ -58,9 +59,14 @@ class Pipeline {
       if (promoted) simplify_and_clean(kFirstWalk);
       if (!promoted && !(unrolled && has_loops())) break;
     }
-    if (has_temporary_variables(runner_.shader()) &&
-        pass("nir_opt_large_constants", stack_constant_arrays))
+  }
+
+  void make_constant_tables() {
+    if (pass("nir_opt_large_constants", stack_constant_arrays))
       pass("nir_opt_dce", eliminate_dead_code);
+    if (runner_.run("nir_lower_constant_arrays", lower_constant_arrays, options_,
+                    runner_.context()))
+      simplify_and_clean(kFirstWalk);
   }
 
   bool unroll() {

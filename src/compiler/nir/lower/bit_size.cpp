@@ -3,6 +3,7 @@
 // between a load and its u2u32, or between a u2u8 or u2u16 and its store.
 
 #include <array>
+#include <unordered_map>
 #include <vector>
 
 #include "compiler/nir/builder.h"
@@ -61,7 +62,7 @@ bool ignores_high_bits(Op op) {
 
 class Widener {
  public:
-  explicit Widener(const CompilerOptions& options) : options_(options) {}
+  Widener(const CompilerOptions& options, bool exact) : options_(options), exact_(exact) {}
 
   bool holds(unsigned bit_size) const {
     return has({BaseType::uint, static_cast<uint8_t>(bit_size)}) ||
@@ -73,6 +74,7 @@ class Widener {
     Builder b(alu);
     Def* value = alu.info().is_conversion ? convert(b, alu) : compute(b, alu);
     if (!value) return false;
+    Def* wide = value;
     if (is_narrow(alu.bit_size)) {
       if (alu.info().output_type.base == BaseType::float_) {
         b.exact = true;
@@ -80,6 +82,7 @@ class Widener {
       }
       value = narrowed(b, value, alu.bit_size);
     }
+    if (may_contract(alu)) unrounded_[value] = wide;
     alu.replace_with(value);
     return true;
   }
@@ -103,13 +106,22 @@ class Widener {
     return b.shader().info.float_controls.format(16).rounding == Rounding::toward_zero;
   }
 
-  static Def* compute(Builder& b, const Alu& alu) {
+  // Between two such operations a half may keep its extra precision, as when they are fused.
+  bool may_contract(const Alu& alu) const {
+    return !exact_ && !alu.exact && alu.bit_size == 16 && !alu.info().is_conversion &&
+           alu.info().output_type.base == BaseType::float_ &&
+           alu.block->function->shader->info.float_controls == FloatControls{};
+  }
+
+  Def* compute(Builder& b, const Alu& alu) const {
     std::array<Def*, 4> srcs{};
     for (unsigned i = 0; i < alu.num_srcs; ++i) {
       const Scalar source = alu.src[i].scalar();
       const bool is_equality = alu.op == Op::ieq || alu.op == Op::ine;
       if (!is_narrow(source.def->bit_size))
         srcs[i] = b.channel(source);
+      else if (may_contract(alu) && unrounded_.contains(source.def))
+        srcs[i] = unrounded_.at(source.def);
       else if (ignores_high_bits(alu.op))
         srcs[i] = word_holding(b, source);
       else
@@ -135,12 +147,14 @@ class Widener {
   }
 
   const CompilerOptions& options_;
+  bool exact_;
+  std::unordered_map<const Def*, Def*> unrounded_;
 };
 
 }  // namespace
 
-bool lower_bit_size(Shader& shader, const CompilerOptions& options) {
-  Widener widener(options);
+bool lower_bit_size(Shader& shader, const CompilerOptions& options, bool exact) {
+  Widener widener(options, exact);
   // Phis come first, so that their users see a conversion; their sources last.
   std::vector<std::pair<Phi*, Phi*>> phis;
   const auto needs_word = [&](Phi& phi) {

@@ -104,10 +104,7 @@ class ArrayLowering {
     for (Array& array : find_arrays()) {
       if (!array.variable) continue;
       const bool is_input = array.variable->mode == VarMode::shader_in;
-      if (!is_input &&
-          array.widest_reach >
-              std::min<uint64_t>(kMaxSelectedConstants, options_.max_select_array_scalars) &&
-          lower_to_constant_data(array))
+      if (lower_if_constant(array))
         progress = true;
       else if (is_input || (array.widest_reach <= options_.max_select_array_scalars &&
                             bytes_.size(*array.variable->type) <= kMaxMemoryBytes))
@@ -126,7 +123,21 @@ class ArrayLowering {
     return progress;
   }
 
+  bool lower_constants() {
+    bool progress = false;
+    for (const Array& array : find_arrays()) progress |= array.variable && lower_if_constant(array);
+    if (progress) lower_vars_to_ssa(shader_);
+    return progress;
+  }
+
  private:
+  bool lower_if_constant(const Array& array) {
+    const uint64_t selected =
+        std::min<uint64_t>(kMaxSelectedConstants, options_.max_select_array_scalars);
+    return array.variable->mode != VarMode::shader_in && array.widest_reach > selected &&
+           lower_to_constant_data(array);
+  }
+
   std::vector<Array> find_arrays() {
     std::vector<Array> arrays;
     rewrite_each<Intrinsic>(shader_, [&](Intrinsic& access) {
@@ -242,6 +253,11 @@ class ArrayLowering {
 };
 
 }  // namespace
+
+bool lower_constant_arrays(Shader& shader, const CompilerOptions& options,
+                           CompileContext& context) {
+  return ArrayLowering(shader, options, context).lower_constants();
+}
 
 bool lower_indexed_arrays(Shader& shader, const CompilerOptions& options, CompileContext& context) {
   const auto is_input_array = [](const Variable* variable) {

@@ -77,7 +77,9 @@ bool lower_for_hardware(PassRunner& runner, const CompilerOptions& options) {
     progress |=
         runner.run("nir_lower_alu", reduce_to_baseline, options, runner.context().options.exact);
   if (splits) progress |= runner.run("nir_lower_int64", lower_int64, options);
-  if (widens) progress |= runner.run("nir_lower_bit_size", lower_bit_size, options);
+  if (widens)
+    progress |=
+        runner.run("nir_lower_bit_size", lower_bit_size, options, runner.context().options.exact);
   return progress;
 }
 

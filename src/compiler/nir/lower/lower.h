@@ -34,6 +34,9 @@ bool lower_var_copies(Shader& shader);
 bool lower_vars_to_ssa(Shader& shader);
 bool propagate_invariant(Shader& shader);
 
+// The part of lower_indexed_arrays that makes constant data. No loop need be unrolled for those.
+bool lower_constant_arrays(Shader& shader, const CompilerOptions& options, CompileContext& context);
+
 // lower_late
 bool lower_indexed_arrays(Shader& shader, const CompilerOptions& options, CompileContext& context);
 bool lower_io(Shader& shader);
@@ -47,6 +50,7 @@ bool lower_subgroups(Shader& shader, const CompilerOptions& options);
 bool lower_non_uniform_access(Shader& shader);
 bool lower_access_sizes(Shader& shader, const CompilerOptions& options);
 bool lower_int64(Shader& shader, const CompilerOptions& options);
-bool lower_bit_size(Shader& shader, const CompilerOptions& options);
+// Unless `exact`, a chain of half-float arithmetic is rounded only at its end.
+bool lower_bit_size(Shader& shader, const CompilerOptions& options, bool exact);
 
 }  // namespace caprock::nir

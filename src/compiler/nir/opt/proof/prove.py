@@ -21,7 +21,7 @@ MODES = (FloatMode("default"), FloatMode("flush to zero", flushes=True),
          FloatMode("round toward zero", rounding="toward_zero"))
 
 # Z3 counts its own steps, so the outcome does not depend on the machine.
-DEFAULT_EFFORT = 10_000_000
+DEFAULT_EFFORT = 5_000_000
 FEW_CASES, MOST_CASES = 64, 1024
 
 # The first operand of these opcodes that counts bits.
@@ -30,8 +30,8 @@ COUNTS_FROM = {"ishl": 1, "ishr": 1, "ushr": 1, "ubitfield_extract": 1, "ibitfie
 
 
 class Outcome(Enum):
-    PROVED = "proved at every width"
-    NARROWER = "proved at narrower widths only"
+    PROVED = "proved at every width and in every mode"
+    PARTLY = "proved at narrower widths, or in fewer modes"
     UNDECIDED = "undecided"
     WRONG = "wrong"
 
@@ -143,13 +143,14 @@ class Claim:
 
     def holds_for_any_product(self, effort: int) -> bool:
         """Comparing two multipliers is hard; comparing their operands is easy."""
+        if is_float_rule(self.rule):
+            return False
         general = Claim(self.rule, self.widths, self.mode)
         general.primitives = INTEGER_PRIMITIVES | {
             "mul": lambda a, b: z3.Function(f"product{a.size()}", *[a.sort()] * 3)(a, b)}
         return bool(solve(general.refutation(), effort)[0] == z3.unsat)
 
-    def decide(self, effort: int) -> Verdict:
-        formula = self.refutation()
+    def decide(self, formula: Any, effort: int) -> Verdict:
         answer, model = solve(formula, effort // 10)
         if answer == z3.unknown and self.holds_for_any_product(effort // 10):
             answer = z3.unsat
@@ -171,18 +172,28 @@ class Claim:
 
 
 def prove(rule: Rule, effort: int = DEFAULT_EFFORT) -> Verdict:
-    """Goes from narrow to wide, and stops at the first width that Z3 gives up on."""
+    """Goes from narrow to wide, and drops a float mode at the first width that Z3 gives up on."""
     modes = [m for m in MODES if not (m.flushes and rule.unflushed)]
     varying = [width for width in rule.widths if len(width.allowed) > 1]
     choices = sorted(itertools.product(*(sorted(width.allowed) for width in varying)), key=sum)
-    for count, choice in enumerate(choices):
-        for mode in modes if is_float_rule(rule) else modes[:1]:
-            verdict = Claim(rule, dict(zip(varying, choice)), mode).decide(effort)
-            if verdict.outcome is Outcome.UNDECIDED and count:
-                return Verdict(Outcome.NARROWER, verdict.detail)
-            if verdict.outcome is not Outcome.PROVED:
+    proved: list[Any] = []
+    gaps = []
+    for mode in modes if is_float_rule(rule) else modes[:1]:
+        for choice in choices:
+            claim = Claim(rule, dict(zip(varying, choice)), mode)
+            formula = claim.refutation()
+            if any(formula.eq(earlier) for earlier in proved):
+                continue
+            verdict = claim.decide(formula, effort)
+            if verdict.outcome is Outcome.WRONG:
                 return verdict
-    return Verdict(Outcome.PROVED)
+            if verdict.outcome is Outcome.UNDECIDED:
+                gaps.append(verdict.detail)
+                break
+            proved.append(formula)
+    if not gaps:
+        return Verdict(Outcome.PROVED)
+    return Verdict(Outcome.PARTLY if proved else Outcome.UNDECIDED, "; ".join(gaps))
 
 
 def prove_all(rules: Sequence[Rule], effort: int = DEFAULT_EFFORT) -> int:

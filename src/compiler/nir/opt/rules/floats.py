@@ -46,6 +46,7 @@ inexact("fadd(fneg(fadd(a, b)), a)", "fneg(b)")
 inexact("fadd(fadd(a, J), K)", "fadd(a, fadd(J, K))", sum_is_exact("J", "K"))
 inexact("fadd(fneg(fadd(a, J)), K)", "fadd(fneg(a), fsub(K, J))", sum_is_exact("K", "fneg(J)"))
 inexact("fadd(once(fmul(a, b)), once(fmul(a, c)))", "fmul(a, fadd(b, c))")
+inexact("fadd(once(fmul(once(fmul(a, K)), b)), once(fmul(c, K)))", "fmul(fadd(fmul(a, b), c), K)")
 inexact("fadd(once(fmul(a, b)), once(fneg(once(fmul(a, c)))))", "fmul(a, fsub(b, c))")
 
 # Products.
@@ -77,6 +78,7 @@ inexact("ffma(J, K, a)", "fadd(a, fmul(J, K))")
 inexact("flrp(a, a, t)", "a")
 inexact("flrp(a, b, b2f32(c))", "bcsel(c, b, a)")
 inexact("flrp(0.0, b, t)", "fmul(b, t)")
+inexact("flrp(a, fmul(x, y), t)", "ffma(t, ffma(x, y, fneg(a)), a)")
 inexact("flrp(J, K, t)", "ffma(t, fsub(K, J), J)", sum_is_exact("K", "fneg(J)"))
 
 # Roots and powers.
