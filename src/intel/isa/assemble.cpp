@@ -198,9 +198,10 @@ class Assembler {
     if (const isaspec::Failure failure = find_lost_member(inst, form)) refuse(index, failure);
     if (const isaspec::Failure failure = encode(inst, form, bits)) refuse(index, failure);
 
-    // Intel's own tools give sends, jumps, nop and bfn no compact form.
-    const bool has_compact_form =
-        form != Form::bare && form < Form::send && inst.opcode != Opcode::bfn;
+    // Intel's own tools give sends, jumps, nop, bfn and, from Gfx12, math no compact form.
+    const bool has_compact_form = (form != Form::math || device_.encoding == Encoding::gfx9) &&
+                                  form != Form::bare && form < Form::send &&
+                                  inst.opcode != Opcode::bfn;
     if (as_marked ? inst.compacted : compaction_ != Compaction::never && has_compact_form) {
       uint64_t word = 0;
       const isaspec::Failure failure = compact(device_.encoding, inst, form, bits, word);

@@ -54,7 +54,7 @@
     <field name="dst.file" bits="36:35" gfx12="-" enum="File"/>
     <choice>
       <when test="@dst.indirect">
-        <implied name="dst.file" value="RegFile::grf"/>
+        <implied name="dst.file" value="RegFile::grf" gens="gfx12.."/>
         <field name="dst.subnr" bits="60:57" gfx12="63:60"/>
         <field name="dst.address_offset" bits="47 56:48" gfx12="59:50" xehpc="59:50 {odd}"
                signed="true"/>

@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "intel/isa/launch_state.h"
-#include "util/bits.h"
 #include "util/diagnostic.h"
 
 namespace caprock::intel {
@@ -300,8 +299,7 @@ void read_mesa(const DeviceInfo& device, const json& dump, Program& program, Lau
         payload_registers(device, state, Stage::compute, program.simd_width);
     return;
   }
-  // Mesa counts 32-byte registers everywhere.
-  state.first_push_register = div_round_up(get(dump, "payload_registers"), device.grf_bytes / 32);
+  read(dump, "payload_registers", state.first_push_register);
   if (data.contains("urb_setup")) {
     program.stage = Stage::fragment;
     read_mesa_fragment(data, state.fragment);

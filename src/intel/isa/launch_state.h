@@ -135,7 +135,7 @@ struct ComputeState {
   // 16 bits a lane, each padded to whole registers.
   uint8_t local_ids = 0;
   uint8_t walk_order = 0;         // Of those ids, fastest first: xyz, xzy, yxz, yzx, zxy, zyx.
-  bool uses_inline_data = false;  // Mesa: one more register, with the workgroup count.
+  bool uses_inline_data = false;  // Mesa: one more register, with the workgroup count at byte 8.
 
   bool operator==(const ComputeState&) const = default;
 };

@@ -44,4 +44,21 @@ if with_tests
   eu_code_tool = executable('eu_code_tool', files('tests/eu_code_tool.cpp'),
     cpp_pch: src_pch,
     dependencies: intel_isa_dep)
+  iga_check = files('tests/iga_check.py')
+  foreach target : ['skl', 'tgl', 'dg2', 'lnl']
+    test('iga64_forms_' + target, python,
+         args: [iga_check, '--target', target, '--tool', eu_code_tool, '--sample'],
+         env: test_env, suite: 'oracle')
+  endforeach
+
+  test('intel_isa', executable('intel_isa_test',
+    files(
+      'tests/codec_test.cpp',
+      'tests/launch_state_test.cpp',
+      'tests/messages_test.cpp',
+      'tests/rules_test.cpp',
+    ),
+    cpp_pch: test_pch,
+    override_options: test_options,
+    dependencies: [intel_isa_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 endif

@@ -41,9 +41,9 @@ bool is_dword_accumulator(const Place& place) {
 template <class T>
 void load_plane(const RegisterFile& registers, const Operands& operands, Work<T>& work) {
   const unsigned plane = operands.src[0].at[0];
+  work.src[2].fill(registers.get<float>(plane + 12));
+  if (work.op.inst.opcode == Opcode::line) return;
   for (unsigned i = 0; i < work.count; ++i) {
-    work.src[2][i] = registers.get<float>(plane + 12);
-    if (work.op.inst.opcode == Opcode::line) continue;
     work.src[2][i] = std::fmaf(registers.get<float>(plane + 4),
                                registers.get<float>(operands.src[1].at[i] + 32), work.src[2][i]);
   }
@@ -88,7 +88,7 @@ void write_accumulator(RegisterFile& registers, const Work<T>& work, const Conve
                          inst.opcode == Opcode::mach || inst.opcode == Opcode::macl;
   const Lanes<T>& values = has_carry ? work.carry : work.result;
   const Place accumulator = implicit_accumulator(inst);
-  Lanes<uint64_t> bits;
+  Converted bits;
   convert_lanes(values, work.count, conversion, bits);
   store_lanes(registers.data(), accumulator, lanes, bits);
   keep_high_bits(registers, accumulator, lanes, values);
@@ -115,9 +115,9 @@ void run(Thread& thread, const Op& op, const Operands& operands, uint32_t lanes,
   const Conversion conversion{operands.dst.type, inst.saturate, operands.src[0].type == Type::uq,
                               mode};
   const bool is_comparison = inst.opcode == Opcode::cmp || inst.opcode == Opcode::cmpn;
-  Lanes<uint64_t> bits;
+  Converted bits;
   if (is_comparison) {
-    for (unsigned i = 0; i < work.count; ++i) bits[i] = -uint64_t{work.outcome >> i & 1};
+    if (op.has_destination) convert_outcome(work.outcome, work.count, conversion.type, bits);
   } else {
     convert_lanes(work.result, work.count, conversion, bits);
   }

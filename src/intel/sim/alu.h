@@ -35,7 +35,7 @@ struct Work {
   // Of one, two or three sources.
   template <class Function>
   void map(Function function) {
-    for (unsigned i = 0, end = count; i < end; ++i) {
+    for_lanes(count, [&](size_t i) {
       if constexpr (std::is_invocable_v<Function, T>) {
         result[i] = function(src[0][i]);
       } else if constexpr (std::is_invocable_v<Function, T, T>) {
@@ -43,11 +43,11 @@ struct Work {
       } else {
         result[i] = function(src[0][i], src[1][i], src[2][i]);
       }
-    }
+    });
   }
 
   void select() {
-    for (unsigned i = 0; i < count; ++i) result[i] = src[outcome >> i & 1 ? 0 : 1][i];
+    for_lanes(count, [this](size_t i) { result[i] = src[~outcome >> i & 1][i]; });
   }
 };
 

@@ -98,7 +98,13 @@ bool compute_float(Work<T>& work) {
 
 }  // namespace
 
-bool compute(Work<float>& work) { return compute_float(work); }
+// Without these instructions, each lane's multiply-add or rounding is a library call.
+#if defined(__x86_64__) && !defined(__clang__)
+[[gnu::flatten, gnu::target_clones("fma", "default")]]
+#endif
+bool compute(Work<float>& work) {
+  return compute_float(work);
+}
 bool compute(Work<double>& work) { return compute_float(work); }
 
 }  // namespace caprock::intel

@@ -104,11 +104,11 @@ bool compute_bits(Integers& work) {
 
 // The accumulator holds src0 times the low word of src1; these add the rest of the product.
 void finish_multiply(Integers& work) {
-  for (unsigned i = 0; i < work.count; ++i) {
+  for_lanes(work.count, [&work](size_t i) {
     const uint64_t rest = static_cast<uint64_t>(work.src[0][i]) * (work.src[1][i] & ~0xffff);
     work.carry[i] = rest + work.src[2][i];
     work.result[i] = work.op.inst.opcode == Opcode::mach ? work.carry[i] >> 32 : work.carry[i];
-  }
+  });
 }
 
 void dot_bytes(Integers& work) {

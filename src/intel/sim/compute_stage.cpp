@@ -84,7 +84,7 @@ class WorkgroupRunner final : public StageUnits {
       }
       address += align_up(simd * 2, device_.grf_bytes);
     }
-    if (state.uses_inline_data) thread.registers.define(address, dispatch_.groups);
+    if (state.uses_inline_data) thread.registers.define(address + 8, dispatch_.groups);
   }
 
   void set_pushed_payload(Thread& thread, uint32_t number) const {

@@ -1,8 +1,6 @@
 #include <atomic>
 
 #include "intel/sim/memory_access.h"
-#include "sim/fault.h"
-#include "util/bits.h"
 
 namespace caprock::intel {
 namespace {
@@ -87,13 +85,9 @@ class DataPort {
       for (unsigned i = 0; i < message_.block_bytes; i += 8) send_.respond(i, 0, 8, 0xff);
       return;
     }
-    const uint64_t address = block_address();
     const unsigned alignment =
         message_.op == unaligned_oword_block_read || message_.unaligned ? 4 : 16;
-    if (address % alignment != 0) {
-      sim::fault(sim::FaultKind::bad_instruction, "the address {:#x} is not a multiple of {}",
-                 address, alignment);
-    }
+    const uint64_t address = aligned(send_, block_address(), alignment);
     if (op_ == LscOp::load) return read_block(send_, space(), address, message_.block_bytes);
     uint32_t dwords = send_.lanes;
     for (unsigned width = send_.inst.exec_size; width < 32; width *= 2) dwords |= dwords << width;

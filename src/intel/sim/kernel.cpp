@@ -1,7 +1,6 @@
 #include "intel/sim/kernel.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include <fmt/core.h>
@@ -86,8 +85,7 @@ bool only_copies(const Op& op) {
 
 Unit choose_unit(Op& op) {
   if (only_copies(op)) {
-    const auto bits = static_cast<Type>(std::countr_zero(type_bytes(op.dst.type)));
-    op.dst.type = op.src[0].type = op.src[1].type = bits;
+    op.dst.type = op.src[0].type = op.src[1].type = unsigned_type(type_bytes(op.dst.type));
   }
   Unit unit = Unit::integer;
   for (unsigned i = 0; i < op.source_count; ++i) {

@@ -3,6 +3,8 @@
 // A program decoded once, with all that its instructions need at run time worked out.
 
 #include <array>
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -21,6 +23,15 @@ inline constexpr unsigned kMaxLanes = 32;
 template <class T>
 using Lanes = std::array<T, kMaxLanes>;
 
+// Visits the first `count` lanes and the rest of their group of eight, so that the loop vectorises.
+template <class Visit>
+inline void for_lanes(unsigned count, Visit visit) {
+  for (size_t first = 0; first < count; first += 8) {
+#pragma GCC ivdep
+    for (size_t i = 0; i < 8; ++i) visit(first + i);
+  }
+}
+
 // Where each lane of an operand lies: in the registers or, for an immediate, in `constant`.
 struct Place {
   Lanes<uint16_t> at{};
@@ -33,6 +44,8 @@ struct Place {
   bool abs = false;
   std::array<uint8_t, 16> constant{};
 };
+
+constexpr Type unsigned_type(unsigned bytes) { return static_cast<Type>(std::countr_zero(bytes)); }
 
 enum class Unit : uint8_t { none, integer, single, wide, flow, send, sync, illegal };
 

@@ -32,18 +32,19 @@ double smallest_normal(Type type) {
 template <class Stored, class T, class Widen>
 void gather(const uint8_t* base, const Place& source, unsigned count, Lanes<T>& values,
             Widen widen) {
-  const auto element = [&widen](const uint8_t* bytes) {
+  const auto element = [base, widen](size_t address) {
     Stored stored;
-    std::memcpy(&stored, bytes, sizeof stored);
+    std::memcpy(&stored, base + address, sizeof stored);
     return static_cast<T>(widen(stored));
   };
-  const uint8_t* first = base + source.at[0];
+  const size_t first = source.at[0];
   if (source.is_scalar) {
-    std::fill_n(values.begin(), count, element(first));
+    for_lanes(count, [&values, value = element(first)](size_t i) { values[i] = value; });
   } else if (source.is_packed) {
-    for (unsigned i = 0; i < count; ++i) values[i] = element(first + i * sizeof(Stored));
+    // Past the last lane there are always more registers.
+    for_lanes(count, [&](size_t i) { values[i] = element(first + i * sizeof(Stored)); });
   } else {
-    for (unsigned i = 0; i < count; ++i) values[i] = element(base + source.at[i]);
+    for_lanes(count, [&](size_t i) { values[i] = element(source.at[i]); });
   }
 }
 
@@ -81,24 +82,23 @@ T negated(T value) {
   }
 }
 
-uint64_t largest(Type type) { return low_bits(type_bytes(type) * 8 - is_signed_int(type)); }
-int64_t smallest(Type type) { return is_signed_int(type) ? ~largest(type) : 0; }
-
 // Floats are cut toward zero and always saturate.
-uint64_t to_integer(double value, Type type) {
-  if (std::isnan(value)) return 0;
-  if (value >= static_cast<double>(largest(type))) return largest(type);
-  if (value <= static_cast<double>(smallest(type))) return smallest(type);
-  return value < 0 ? static_cast<int64_t>(value) : static_cast<uint64_t>(value);
-}
-
-uint64_t saturated(int64_t value, const Conversion& conversion) {
-  if (value < 0 && !conversion.is_unsigned) return std::max(value, smallest(conversion.type));
-  return std::min<uint64_t>(value, largest(conversion.type));
+template <class Stored, class T>
+Stored to_integer(T value, Conversion conversion) {
+  constexpr Stored kLeast = std::numeric_limits<Stored>::min();
+  constexpr Stored kMost = std::numeric_limits<Stored>::max();
+  if constexpr (std::is_floating_point_v<T>) {
+    if (value >= static_cast<T>(kMost)) return kMost;
+    if (value > static_cast<T>(kLeast)) return static_cast<Stored>(value);
+    return std::isnan(value) ? 0 : kLeast;
+  } else {
+    if (value < 0 && !conversion.is_unsigned) return std::max<int64_t>(value, kLeast);
+    return std::min<uint64_t>(value, kMost);
+  }
 }
 
 template <class Float, class T>
-Float to_float(T value, const Conversion& conversion) {
+Float to_float(T value, Conversion conversion) {
   auto result = static_cast<Float>(value);
   if constexpr (std::is_integral_v<T>) {
     if (conversion.is_unsigned) result = static_cast<Float>(static_cast<uint64_t>(value));
@@ -107,24 +107,57 @@ Float to_float(T value, const Conversion& conversion) {
   return std::isnan(result) ? std::numeric_limits<Float>::quiet_NaN() : result;
 }
 
-uint64_t to_bfloat(float value) {
+uint16_t to_bfloat(float value) {
   const auto bits = std::bit_cast<uint32_t>(value);
   return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
-template <class Stored>
-void scatter(uint8_t* registers, const Place& destination, uint32_t lanes,
-             const Lanes<uint64_t>& bits) {
-  const auto put = [&bits](uint8_t* bytes, unsigned lane) {
-    const auto stored = static_cast<Stored>(bits[lane]);
-    std::memcpy(bytes, &stored, sizeof stored);
-  };
-  if (destination.is_packed && (lanes & (lanes + 1)) == 0) {
-    uint8_t* first = registers + destination.at[0];
-    const unsigned count = std::bit_width(lanes);
-    for (unsigned lane = 0; lane < count; ++lane) put(first + lane * sizeof(Stored), lane);
+template <class T, class Convert>
+void convert_each(const Lanes<T>& values, unsigned count, Converted& out, Convert convert) {
+  for_lanes(count, [&](size_t i) { out.set(i, convert(values[i])); });
+}
+
+template <class Stored, class T>
+void convert_to_integers(const Lanes<T>& values, unsigned count, Conversion c, Converted& out) {
+  if constexpr (std::is_integral_v<T>) {
+    if (!c.saturate)
+      return convert_each(values, count, out, [](T x) { return static_cast<Stored>(x); });
+  }
+  convert_each(values, count, out, [c](T x) { return to_integer<Stored>(x, c); });
+}
+
+template <class T>
+void convert_to_floats(const Lanes<T>& values, unsigned count, Conversion c, Converted& out) {
+  const auto each = [&](auto convert) { convert_each(values, count, out, convert); };
+  if (c.type == Type::f && std::is_same_v<T, float> && !c.saturate) {
+    each([](T x) { return to_float<float>(x, {}); });
+  } else if (c.type == Type::f) {
+    each([c](T x) { return to_float<float>(x, c); });
+  } else if (c.type == Type::df) {
+    each([c](T x) { return to_float<double>(x, c); });
+  } else if (c.type == Type::hf) {
+    each([c](T x) { return to_half(to_float<double>(x, c), c.mode.rounding()); });
   } else {
-    for (const unsigned lane : set_bits(lanes)) put(registers + destination.at[lane], lane);
+    each([c](T x) { return to_bfloat(to_float<float>(x, c)); });
+  }
+  if (!c.mode.flushes(c.type)) return;
+  const unsigned size = type_bytes(c.type);
+  for (unsigned i = 0; i < count; ++i) {
+    const uint64_t bits = out.get(i, size);
+    const uint64_t zero = bits & sign_bit(c.type);
+    if (!(bits & exponent_bits(c.type))) std::memcpy(&out.bytes[i * size], &zero, size);
+  }
+}
+
+template <unsigned kSize>
+void scatter(uint8_t* registers, const Place& destination, uint32_t lanes,
+             const Converted& values) {
+  if (destination.is_packed && (lanes & (lanes + 1)) == 0) {
+    std::memcpy(registers + destination.at[0], values.bytes.data(), std::bit_width(lanes) * kSize);
+    return;
+  }
+  for (const unsigned lane : set_bits(lanes)) {
+    std::memcpy(registers + destination.at[lane], &values.bytes[lane * kSize], kSize);
   }
 }
 
@@ -135,7 +168,7 @@ void load_lanes(const uint8_t* registers, const Place& source, unsigned count, F
                 bool is_logic, Lanes<T>& values) {
   gather_any(source.is_constant ? source.constant.data() : registers, source, count, values);
   const auto each = [&](auto change) {
-    for (unsigned i = 0; i < count; ++i) values[i] = change(values[i]);
+    for_lanes(count, [&](size_t i) { values[i] = change(values[i]); });
   };
   if constexpr (std::is_integral_v<T>) {
     if (source.abs && source.type != Type::uq) each([](T x) { return x < 0 ? negated(x) : x; });
@@ -151,55 +184,45 @@ void load_lanes(const uint8_t* registers, const Place& source, unsigned count, F
 }
 
 template <class T>
-void convert_lanes(const Lanes<T>& values, unsigned count, const Conversion& conversion,
-                   Lanes<uint64_t>& bits) {
-  const Conversion c = conversion;  // A copy, which `bits` cannot alias.
-  const auto each = [&](auto convert) {
-    for (unsigned i = 0; i < count; ++i) bits[i] = convert(values[i]);
-  };
-  switch (c.type) {
-    case Type::f: each([c](T x) { return std::bit_cast<uint32_t>(to_float<float>(x, c)); }); break;
-    case Type::df:
-      each([c](T x) { return std::bit_cast<uint64_t>(to_float<double>(x, c)); });
-      break;
-    case Type::hf:
-      each([c](T x) { return to_half(to_float<double>(x, c), c.mode.rounding()); });
-      break;
-    case Type::bf: each([c](T x) { return to_bfloat(to_float<float>(x, c)); }); break;
-    default:
-      if constexpr (std::is_floating_point_v<T>) {
-        each([c](T x) { return to_integer(x, c.type); });
-      } else if (c.saturate) {
-        each([c](T x) { return saturated(x, c); });
-      } else {
-        each([](T x) { return static_cast<uint64_t>(x); });
-      }
-      return;
+void convert_lanes(const Lanes<T>& values, unsigned count, Conversion conversion, Converted& out) {
+  switch (conversion.type) {
+    case Type::ub: return convert_to_integers<uint8_t>(values, count, conversion, out);
+    case Type::uw: return convert_to_integers<uint16_t>(values, count, conversion, out);
+    case Type::ud: return convert_to_integers<uint32_t>(values, count, conversion, out);
+    case Type::uq: return convert_to_integers<uint64_t>(values, count, conversion, out);
+    case Type::b: return convert_to_integers<int8_t>(values, count, conversion, out);
+    case Type::w: return convert_to_integers<int16_t>(values, count, conversion, out);
+    case Type::d: return convert_to_integers<int32_t>(values, count, conversion, out);
+    case Type::q: return convert_to_integers<int64_t>(values, count, conversion, out);
+    default: return convert_to_floats(values, count, conversion, out);
   }
-  if (!c.mode.flushes(c.type)) return;
-  for (unsigned i = 0; i < count; ++i) {
-    if (!(bits[i] & exponent_bits(c.type))) bits[i] &= sign_bit(c.type);
-  }
+}
+
+void convert_outcome(uint32_t outcome, unsigned count, Type type, Converted& out) {
+  Lanes<int64_t> masks;
+  for_lanes(count, [&](size_t i) { masks[i] = -int64_t{outcome >> i & 1}; });
+  convert_lanes(masks, count, {unsigned_type(type_bytes(type))}, out);
 }
 
 void store_lanes(uint8_t* registers, const Place& destination, uint32_t lanes,
-                 const Lanes<uint64_t>& bits) {
+                 const Converted& values) {
   switch (type_bytes(destination.type)) {
-    case 1: return scatter<uint8_t>(registers, destination, lanes, bits);
-    case 2: return scatter<uint16_t>(registers, destination, lanes, bits);
-    case 4: return scatter<uint32_t>(registers, destination, lanes, bits);
-    default: return scatter<uint64_t>(registers, destination, lanes, bits);
+    case 1: return scatter<1>(registers, destination, lanes, values);
+    case 2: return scatter<2>(registers, destination, lanes, values);
+    case 4: return scatter<4>(registers, destination, lanes, values);
+    default: return scatter<8>(registers, destination, lanes, values);
   }
 }
 
-uint32_t test_lanes(CondMod condition, Type type, const Lanes<uint64_t>& bits, unsigned count) {
+uint32_t test_lanes(CondMod condition, Type type, const Converted& values, unsigned count) {
   // Only the sign matters, and whether the value is zero or a NaN.
   Lanes<float> signs;
   const uint64_t sign = is_float(type) || is_signed_int(type) ? sign_bit(type) : 0;
   const uint64_t significant = low_bits(type_bytes(type) * 8) & ~(is_float(type) ? sign : 0);
   for (unsigned i = 0; i < count; ++i) {
-    const uint64_t magnitude = bits[i] & significant;
-    signs[i] = magnitude == 0 ? 0.0F : bits[i] & sign ? -1.0F : 1.0F;
+    const uint64_t bits = values.get(i, type_bytes(type));
+    const uint64_t magnitude = bits & significant;
+    signs[i] = magnitude == 0 ? 0.0F : bits & sign ? -1.0F : 1.0F;
     if (is_float(type) && magnitude > exponent_bits(type)) signs[i] = NAN;
   }
   return compare_lanes(condition, signs, {}, count);
@@ -208,8 +231,8 @@ uint32_t test_lanes(CondMod condition, Type type, const Lanes<uint64_t>& bits, u
 template void load_lanes(const uint8_t*, const Place&, unsigned, FloatMode, bool, Lanes<int64_t>&);
 template void load_lanes(const uint8_t*, const Place&, unsigned, FloatMode, bool, Lanes<float>&);
 template void load_lanes(const uint8_t*, const Place&, unsigned, FloatMode, bool, Lanes<double>&);
-template void convert_lanes(const Lanes<int64_t>&, unsigned, const Conversion&, Lanes<uint64_t>&);
-template void convert_lanes(const Lanes<float>&, unsigned, const Conversion&, Lanes<uint64_t>&);
-template void convert_lanes(const Lanes<double>&, unsigned, const Conversion&, Lanes<uint64_t>&);
+template void convert_lanes(const Lanes<int64_t>&, unsigned, Conversion, Converted&);
+template void convert_lanes(const Lanes<float>&, unsigned, Conversion, Converted&);
+template void convert_lanes(const Lanes<double>&, unsigned, Conversion, Converted&);
 
 }  // namespace caprock::intel

@@ -2,7 +2,9 @@
 
 // Between the bits of an operand and a working type: int64_t, float or double.
 
+#include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "intel/sim/kernel.h"
 #include "util/half.h"
@@ -35,14 +37,32 @@ struct Conversion {
   FloatMode mode;
 };
 
+// Results in the destination's type, one after the other.
+struct Converted {
+  template <class Stored>
+  void set(size_t lane, Stored value) {
+    std::memcpy(&bytes[lane * sizeof value], &value, sizeof value);
+  }
+  // Above the `size` bytes of a lane come others.
+  uint64_t get(size_t lane, unsigned size) const {
+    uint64_t value = 0;
+    std::memcpy(&value, &bytes[lane * size], sizeof value);
+    return value;
+  }
+
+  alignas(16) std::array<uint8_t, kMaxLanes * 8> bytes;
+};
+
 template <class T>
-void convert_lanes(const Lanes<T>& values, unsigned count, const Conversion& conversion,
-                   Lanes<uint64_t>& bits);
+void convert_lanes(const Lanes<T>& values, unsigned count, Conversion conversion, Converted& out);
+
+// All ones in the lanes of `outcome`, and zero in the others.
+void convert_outcome(uint32_t outcome, unsigned count, Type type, Converted& out);
 
 void store_lanes(uint8_t* registers, const Place& destination, uint32_t lanes,
-                 const Lanes<uint64_t>& bits);
+                 const Converted& values);
 
-// Compares converted results with zero.
-uint32_t test_lanes(CondMod condition, Type type, const Lanes<uint64_t>& bits, unsigned count);
+// Compares results with zero.
+uint32_t test_lanes(CondMod condition, Type type, const Converted& values, unsigned count);
 
 }  // namespace caprock::intel

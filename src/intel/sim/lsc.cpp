@@ -38,11 +38,8 @@ void run_transposed(Send& send, const LscMessage& message, int64_t base) {
     for (unsigned i = 0; i < bytes; i += 4) send.respond(i, 0, 4, 0xff);
     return;
   }
-  const uint64_t address = send.require(at, message.address_bytes, "the address") + base;
-  if (address % size != 0) {
-    sim::fault(sim::FaultKind::bad_instruction, "the address {:#x} is not a multiple of {}",
-               address, size);
-  }
+  const uint64_t address =
+      aligned(send, send.require(at, message.address_bytes, "the address") + base, size);
   if (message.op == LscOp::load) {
     read_block(send, space_of(send, message), address, bytes);
   } else {

@@ -130,6 +130,14 @@ void access_texel(Send& send, const sim::ImageView& view, const sim::TexelCoord&
 
 }  // namespace
 
+uint64_t aligned(const Send& send, uint64_t address, unsigned alignment) {
+  if (address % alignment != 0 && send.thread.strict) {
+    sim::fault(FaultKind::bad_instruction, "the address {:#x} is not a multiple of {}", address,
+               alignment);
+  }
+  return address - address % alignment;
+}
+
 void access_lanes(Send& send, const Space& space, const LaneAccess& access) {
   const unsigned stride = send.stride(access.simd, access.register_bytes);
   const unsigned addresses = send.take(send.stride(access.simd, access.address_bytes));
@@ -146,11 +154,9 @@ void access_lanes(Send& send, const Space& space, const LaneAccess& access) {
         (send.require(at, access.address_bytes, "the address") * access.address_scale +
          access.base) &
         low_bits(access.address_bytes == 8 ? 64 : 32);
-    if (address % access.alignment != 0 && !send.is_helper(lane)) {
-      sim::fault(FaultKind::bad_instruction, "the address {:#x} is not a multiple of {}", address,
-                 access.alignment);
-    }
-    access_lane(send, space, access, lane, address, data);
+    const uint64_t start =
+        send.is_helper(lane) ? address : aligned(send, address, access.alignment);
+    access_lane(send, space, access, lane, start, data);
     space.count(1, !is_load, is_atomic(access.op), address);
   }
 }

@@ -11,6 +11,9 @@
 
 namespace caprock::intel {
 
+// Hardware ignores the low bits; in strict mode, any that are set are a fault.
+uint64_t aligned(const Send& send, uint64_t address, unsigned alignment);
+
 // An address for each lane.
 struct LaneAccess {
   LscOp op = LscOp::load;

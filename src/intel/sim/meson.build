@@ -24,11 +24,21 @@ libintel_sim = static_library('caprock_intel_sim',
     'vertex_stage.cpp',
   ),
   cpp_pch: src_pch,
+  # Comparisons in lane loops vectorise only if they need not trap.
+  cpp_args: ['-fno-trapping-math'],
   dependencies: [intel_isa_dep, sim_dep])
 intel_sim_dep = declare_dependency(link_with: libintel_sim, dependencies: [intel_isa_dep, sim_dep])
 
 if with_tests
-  run_mesa_case = executable('run_mesa_case', files('tests/run_mesa_case.cpp'),
-    cpp_pch: src_pch,
-    dependencies: intel_sim_dep)
+  test('intel_sim', executable('intel_sim_test',
+    files(
+      'tests/alu_test.cpp',
+      'tests/messages_test.cpp',
+      'tests/thread_test.cpp',
+    ),
+    cpp_pch: test_pch,
+    override_options: test_options,
+    dependencies: [intel_sim_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
+  benchmark('intel_sim', executable('intel_sim_benchmark', files('tests/benchmark.cpp'),
+    dependencies: [intel_sim_dep, dependency('benchmark')]))
 endif

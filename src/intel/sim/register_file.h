@@ -52,7 +52,7 @@ class RegisterFile {
   }
 
  private:
-  static constexpr unsigned kBlocks = kRegisterSpaceBytes / 64 + 1;
+  static constexpr unsigned kBlocks = kRegisterSpaceBytes / 64 + 2;
 
   alignas(64) std::array<uint8_t, kBlocks * 64> bytes_;
   std::array<uint64_t, kBlocks> poison_;

@@ -103,7 +103,7 @@ void check_narrow_integers(const Check& check, unsigned index, std::string_view 
   const Operand& source = inst.src[index];
   const unsigned dst_stride = destination_offset(inst, 1);
   if (check.device.grf_bytes < 64 || check.device.ver() < 20 || is_float(inst.dst.type) ||
-      dst_stride >= 4 || type_bytes(source.type) >= 4 || index == 2) {
+      dst_stride == 0 || dst_stride >= 4 || type_bytes(source.type) >= 4 || index == 2) {
     return;
   }
   const int stride = byte_stride(inst, index);

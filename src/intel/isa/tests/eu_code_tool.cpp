@@ -1,5 +1,6 @@
 // What the oracle suites need of the codec, over many files in one process:
 //   eu_code_tool disasm|round-trip|validate|time DEVICE FILE...
+//   eu_code_tool sample DEVICE FILE   writes a program with every form of instruction
 
 #include <algorithm>
 #include <chrono>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "intel/isa/codec.h"
+#include "intel/isa/tests/sample_program.h"
 #include "intel/isa/validate.h"
 #include "util/diagnostic.h"
 #include "util/file.h"
@@ -62,6 +64,11 @@ void run(std::string_view command, const DeviceInfo& device, std::span<const uin
 int main(int argc, char** argv) try {
   const auto* device = argc > 3 ? caprock::intel::find_device(argv[2]) : nullptr;
   if (!device) caprock::fail_bad_input("usage: eu_code_tool COMMAND DEVICE FILE...");
+  if (std::string_view(argv[1]) == "sample") {
+    const auto code = assemble(*device, caprock::intel::test::sample_program(*device));
+    caprock::write_file(argv[3], std::string(code.begin(), code.end()));
+    return 0;
+  }
   int failures = 0;
   for (int i = 3; i < argc; ++i) {
     try {

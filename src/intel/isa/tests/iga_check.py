@@ -77,7 +77,9 @@ def main():
     parser.add_argument("--tool", required=True, help="the path of caprock or of eu_code_tool")
     parser.add_argument("--same-bytes", action="store_true",
                         help="also compare the bits that iga64's text does not show")
-    parser.add_argument("paths", nargs="+", type=Path, help=".bin files, or folders of them")
+    parser.add_argument("--sample", action="store_true",
+                        help="also check eu_code_tool's program of every form")
+    parser.add_argument("paths", nargs="*", type=Path, help=".bin files, or folders of them")
     arguments = parser.parse_args()
     if not find_iga(arguments.target):
         print("skipped: iga64 is not installed")
@@ -87,6 +89,10 @@ def main():
     disassembler = [arguments.tool, "disasm", *option, arguments.target]
     files = [file for path in arguments.paths
              for file in (sorted(path.rglob("*.bin")) if path.is_dir() else [path])]
+    folder = tempfile.TemporaryDirectory()
+    if arguments.sample:
+        files.append(Path(folder.name, "sample.bin"))
+        run(arguments.tool, "sample", arguments.target, files[-1])
     failures = 0
     for file in files:
         try:
