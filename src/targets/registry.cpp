@@ -8,6 +8,9 @@
 #ifdef CAPROCK_WITH_BRW
 #include "intel/compiler/target.h"
 #endif
+#ifdef CAPROCK_WITH_R600
+#include "gallium/drivers/r600/target.h"
+#endif
 
 namespace caprock {
 namespace {
@@ -19,6 +22,9 @@ std::vector<const Target*> collect_targets() {
   };
 #ifdef CAPROCK_WITH_BRW
   add(brw::targets());
+#endif
+#ifdef CAPROCK_WITH_R600
+  add(r600::targets());
 #endif
   return all;
 }

@@ -68,6 +68,7 @@ std::vector<InputFile> find_inputs(const std::vector<std::string>& paths,
     if (files.size() == before)
       files.push_back({path, path, "this folder holds no files that the command reads"});
   }
+  for (size_t i = 0; i < files.size(); ++i) files[i].number = i + 1;
   return files;
 }
 

@@ -19,6 +19,7 @@ struct InputFile {
   std::string path;
   std::string name;     // For results: as it was given, or relative to the folder that was.
   std::string problem;  // Why a folder stands for no files.
+  uint32_t number = 1;  // Its place in the batch.
 };
 
 using NameFilter = std::function<bool(std::string_view)>;

@@ -63,6 +63,7 @@ void CompileArguments::declare(Arguments& arguments) {
 CompileContext CompileArguments::make_context(const InputFile& file) const {
   CompileContext context;
   context.name = file.name;
+  context.shader_number = file.number;
   context.options.validate = !no_validate;
   context.options.exact = exact;
   context.options.register_limit = register_limit;

@@ -126,6 +126,13 @@ void Coalescer::absorb(uint32_t home, uint32_t other) {
   normalize(life.ranges);
 }
 
+bool Coalescer::can_merge(uint32_t unit_a, uint32_t unit_b) {
+  if (!values_known_) trace_values();
+  const uint32_t home_a = home_of(unit_a);
+  const uint32_t home_b = home_of(unit_b);
+  return home_a == home_b || !interfere(home_a, home_b);
+}
+
 bool Coalescer::merge(uint32_t unit_a, uint32_t unit_b) {
   if (!values_known_) trace_values();
   uint32_t outer_unit = home_of(unit_a);

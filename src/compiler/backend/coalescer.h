@@ -34,6 +34,9 @@ class Coalescer {
   // Tries to give two units one place, which moves the rest of their variables too.
   bool merge(uint32_t unit_a, uint32_t unit_b);
 
+  // Whether `merge` would take two variables of one unit each. It changes nothing.
+  bool can_merge(uint32_t unit_a, uint32_t unit_b);
+
   Place place_of(uint32_t variable);
 
  private:

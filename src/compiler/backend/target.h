@@ -39,6 +39,11 @@ class Target {
   // Takes the shader as nir::lower_and_optimize leaves it, and may change it.
   virtual Program compile(nir::Shader& shader, CompileContext& context) const = 0;
 
+  // Machine code in and out. The program has no launch state if none came with its bytes.
+  virtual Program optimize_code(const Program& /*program*/, CompileContext& /*context*/) const {
+    fail_bad_input("{} does not optimise machine code; 'caprock disasm' lists it", name());
+  }
+
   virtual std::string disassemble(std::span<const uint8_t> code) const = 0;
   virtual Findings validate_code(std::span<const uint8_t> code) const = 0;
 

@@ -46,6 +46,8 @@ struct CompileContext {
   const PipelineLayout* layout = nullptr;  // Null infers it from the shader.
   std::string name;                        // For dumps.
 
+  uint32_t shader_number = 1;  // Its place in a batch, for the variables that bisect one.
+
   // Called after each NIR pass that made progress. It may edit the shader, to plant a fault.
   std::function<void(std::string_view pass, nir::Shader&)> after_nir_pass;
 

@@ -145,6 +145,7 @@ struct FetchInst {
 };
 
 inline constexpr uint8_t kFetchNoIndexOffset = 2;
+inline constexpr uint8_t kVectorElement = 3;  // An element size of four dwords.
 // The data formats of one to four 32-bit integers.
 inline constexpr std::array<uint8_t, 4> kDwordFormats = {13, 29, 47, 34};
 

@@ -60,6 +60,9 @@ struct TableSlot {
   uint32_t stride = 1;  // Bytes for each step of a buffer fetch's index.
 };
 
+// The stride that marks a RAT as a buffer of dwords rather than an image.
+inline constexpr uint32_t kBufferRatStride = 4;
+
 enum class DriverValue : uint8_t {
   literal,  // The index itself.
   push_constant,

@@ -46,7 +46,6 @@ class MesaReader {
     launch_.stack_entries = dump_.at("stack");
     // The dump does not give the size.
     launch_.scratch_slots = field("needs_scratch_space") ? kAssumedScratchSlots : 0;
-    read_arrays();
     if (program_.stage == Stage::vertex) read_vertex_interface();
     if (program_.stage == Stage::fragment) read_pixel_interface();
     if (program_.stage == Stage::compute) read_compute_interface();
@@ -75,14 +74,6 @@ class MesaReader {
     program_.stage = line.starts_with("VS")   ? Stage::vertex
                      : line.starts_with("CS") ? Stage::compute
                                               : Stage::fragment;
-  }
-
-  void read_arrays() {
-    for (unsigned i = 0; i < count("num_arrays"); ++i) {
-      const uint32_t size = field("arrays", i, "gpr_count");
-      for (unsigned channel : set_bits(field("arrays", i, "comp_mask") & 0xf))
-        launch_.arrays.push_back({field("arrays", i, "gpr_start"), channel, size});
-    }
   }
 
   uint32_t varying_slot(std::string_view list, unsigned index) const {
@@ -168,10 +159,10 @@ class MesaReader {
     return {.source = source, .index = number};
   }
 
-  void add_rat(uint32_t number, const TableSlot& slot) {
+  void add_rat(uint32_t number, const TableSlot& slot, uint32_t stride = 1) {
     if (number >= kFirstRatResource - kFirstRatReturn) return;
     const uint32_t rat = field("rat_base") + number;
-    if (rat < kNumRats) launch_.rats.push_back(at(rat, slot));
+    if (rat < kNumRats) launch_.rats.push_back(at(rat, slot, stride));
     launch_.resources.push_back(at(kFirstRatResource + number, slot, 4));
     launch_.resources.push_back(
         {.slot = kFirstRatReturn + number, .source = SlotSource::rat_return, .index = rat});
@@ -198,7 +189,7 @@ class MesaReader {
       if (!block.contains("set"))
         fail_bad_input("the dump does not say which set and binding block {} has", number);
       if (block.at("kind") == "storage_block") {
-        add_rat(images_ + number, slot_for(block));
+        add_rat(images_ + number, slot_for(block), kBufferRatStride);
       } else {
         launch_.constant_buffers.push_back(at(number, slot_for(block)));
         launch_.resources.push_back(at(number, slot_for(block), 16));
