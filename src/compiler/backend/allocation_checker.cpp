@@ -39,10 +39,16 @@ void AllocationChecker::copy(const Access& access) { add({StepKind::copy, access
 class AllocationChecker::Run {
  public:
   explicit Run(const AllocationChecker& program)
-      : program_(program), values_(program.values_), loop_end_(program.begun_) {
+      : program_(program),
+        cells_(program.cells_),
+        values_(program.values_),
+        loop_end_(program.begun_) {
     for (uint32_t b = 0; b < program.begun_; ++b)
       for (uint32_t successor : program.blocks_[b].successors)
         if (successor <= b) loop_end_[successor] = b + 1;
+    for (const Step& step : program.steps_) {
+      if (step.kind == StepKind::write || step.kind == StepKind::write_part) survey(step);
+    }
   }
 
   std::vector<Mismatch> check() {
@@ -67,9 +73,9 @@ class AllocationChecker::Run {
   static constexpr uint32_t kNone = UINT32_MAX;
 
   struct Value {
-    uint32_t first_write = kNone;
+    uint32_t mark = kNone;  // An extra cell, set on the paths that have written the value.
     uint32_t first_holder = kNone;
-    Owner owner = 0;
+    Owner owner = kUnmasked;  // That of its masked writes, if it has any.
   };
   struct Holder {
     uint32_t cell;
@@ -83,6 +89,16 @@ class AllocationChecker::Run {
 
   static Owner owner_at(const Access& access, uint32_t offset) {
     return access.owner == kUnmasked || access.same_owner ? access.owner : access.owner + offset;
+  }
+
+  void survey(const Step& write) {
+    const Access& access = write.access;
+    if (!is_value(access.value)) return;
+    for (uint32_t offset = 0; offset < access.count * access.stride; offset += access.stride) {
+      Value& value = values_[access.value + offset];
+      if (value.owner == kUnmasked) value.owner = owner_at(access, offset);
+      if (write.kind == StepKind::write_part && value.mark == kNone) value.mark = cells_++;
+    }
   }
 
   static bool meet(State& into, const State& other) {
@@ -103,7 +119,7 @@ class AllocationChecker::Run {
   bool sweep() {
     found_.clear();
     Waiting waiting;
-    waiting[0] = State(program_.cells_, kUnwritten);
+    waiting[0] = State(cells_, kUnwritten);
     std::vector<uint32_t> open_loops;
     bool changed = false;
     for (uint32_t b = 0; b < program_.begun_; ++b) {
@@ -159,12 +175,10 @@ class AllocationChecker::Run {
     const uint32_t cell = step.access.cell + offset;
     const uint32_t name = step.access.value + offset;
     Value& value = values_[name];
-    if (value.first_write == kNone) {
-      value.first_write = s;
-      value.owner = owner_at(step.access, offset);
-    }
-    const bool whole =
-        step.kind == StepKind::write || value.first_write == s || state[cell] == name;
+
+    const bool is_new =
+        value.mark != kNone && std::exchange(state[value.mark], kUnnamed) != kUnnamed;
+    const bool whole = step.kind == StepKind::write || is_new || state[cell] == name;
     for (uint32_t h = value.first_holder; h != kNone; h = holders_[h].next)
       if (state[holders_[h].cell] == name) state[holders_[h].cell] = kStale;
     hold(state, cell, whole ? name : kMixed);
@@ -213,6 +227,7 @@ class AllocationChecker::Run {
   }
 
   const AllocationChecker& program_;
+  uint32_t cells_;
   std::vector<Value> values_;
   std::vector<Holder> holders_;
   std::vector<uint32_t> loop_end_;  // For a header, one past the last block that leads back to it.

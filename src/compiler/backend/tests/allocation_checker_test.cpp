@@ -79,6 +79,23 @@ TEST(AllocationChecker, UnmaskedSpillNeedsTheOtherLanesFilled) {
   EXPECT_EQ(spill_in_branch(false).check().size(), 1U);
 }
 
+TEST(AllocationChecker, MaskedSpillKeepsAValueThatBeganUnmasked) {
+  Checker checker;
+  checker.begin_block();
+  checker.write({.cell = 1, .value = kA, .owner = Checker::kUnmasked});
+  checker.copy({.cell = 9, .value = 1, .owner = Checker::kUnmasked});
+  checker.add_edge(0, 1);
+  checker.add_edge(0, 2);
+  checker.begin_block();
+  checker.write({0, kA});
+  checker.copy({9, 0});
+  checker.add_edge(1, 2);
+  checker.begin_block();
+  checker.copy({2, 9});
+  checker.read({2, kA}, 0, 0);
+  EXPECT_TRUE(checker.check().empty());
+}
+
 TEST(AllocationChecker, RewritingAValueMakesItsSlotStale) {
   Checker checker;
   checker.begin_block();
@@ -101,6 +118,22 @@ TEST(AllocationChecker, PartialWriteNeedsTheOldValue) {
     checker.read({cell, kA}, 0, 0);
     EXPECT_EQ(checker.check().size(), cell);
   }
+}
+
+TEST(AllocationChecker, APartialWriteMayBeTheFirstOnItsPath) {
+  Checker checker;
+  checker.begin_block();
+  checker.add_edge(0, 1);
+  checker.add_edge(0, 2);
+  checker.begin_block();
+  checker.write({0, kA});
+  checker.add_edge(1, 3);
+  checker.begin_block();
+  checker.write_part({0, kA});
+  checker.add_edge(2, 3);
+  checker.begin_block();
+  checker.read({0, kA}, 0, 0);
+  EXPECT_TRUE(checker.check().empty());
 }
 
 #endif
