@@ -9,6 +9,9 @@ inline constexpr size_t kMaxSourceBytes = size_t{16} << 20;  // GLSL and HLSL, i
 inline constexpr size_t kMaxModuleBytes = size_t{64} << 20;  // SPIR-V, binary or text.
 inline constexpr uint32_t kMaxIncludeDepth = 64;
 
+// In a module with more blocks, translation checks the control flow in place of SPIRV-Tools.
+inline constexpr size_t kMaxValidatedBlocks = 600;
+
 // SPIR-V's own universal limits.
 inline constexpr uint32_t kMaxIdBound = 4'194'303;
 inline constexpr uint32_t kMaxControlFlowNesting = 1023;

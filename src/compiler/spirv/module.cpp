@@ -78,25 +78,16 @@ void Module::index_global(Instruction inst) {
 void Module::index_in_function(Instruction inst) {
   if (inst.op() == Op::OpLabel) {
     entry(inst[1]).block = blocks.size();
-    blocks.push_back({.label = inst});
+    blocks.push_back({.label = inst, .function = functions_});
   }
+  functions_ += inst.op() == Op::OpFunction;
   if (blocks.empty()) return;
   switch (inst.op()) {
     case Op::OpPhi: ++blocks.back().phis; break;
     case Op::OpSelectionMerge:
     case Op::OpLoopMerge: blocks.back().merge = inst; break;
-    case Op::OpBranch:
-    case Op::OpBranchConditional:
-    case Op::OpSwitch:
-    case Op::OpReturn:
-    case Op::OpReturnValue:
-    case Op::OpKill:
-    case Op::OpTerminateInvocation:
-    case Op::OpUnreachable:
-    case Op::OpIgnoreIntersectionKHR:
-    case Op::OpTerminateRayKHR:
-    case Op::OpEmitMeshTasksEXT: blocks.back().terminator = inst; break;
-    default: break;
+    default:
+      if (is_terminator(inst.op())) blocks.back().terminator = inst;
   }
 }
 
@@ -164,6 +155,23 @@ std::optional<DescriptorType> Module::descriptor_type(Instruction variable) cons
 }
 
 void Module::fail_undefined(Id id) { fail_bad_input("id %{} is not defined", id); }
+
+bool is_terminator(Op op) {
+  switch (op) {
+    case Op::OpBranch:
+    case Op::OpBranchConditional:
+    case Op::OpSwitch:
+    case Op::OpReturn:
+    case Op::OpReturnValue:
+    case Op::OpKill:
+    case Op::OpTerminateInvocation:
+    case Op::OpUnreachable:
+    case Op::OpIgnoreIntersectionKHR:
+    case Op::OpTerminateRayKHR:
+    case Op::OpEmitMeshTasksEXT: return true;
+    default: return false;
+  }
+}
 
 std::optional<Stage> stage_of(spv::ExecutionModel model) {
   switch (model) {

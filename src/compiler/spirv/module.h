@@ -26,6 +26,7 @@ struct BasicBlock {
   Instruction merge;  // OpSelectionMerge, OpLoopMerge or null.
   Instruction terminator;
   uint32_t phis = 0;
+  uint32_t function = 0;  // Counts the functions.
 };
 
 // An index of a module, made in one walk. It does not own the words.
@@ -86,11 +87,13 @@ class Module {
   [[noreturn]] static void fail_undefined(Id id);
 
   Words words_;
+  uint32_t functions_ = 0;
   std::vector<Entry> ids_;
   std::vector<Decoration> decorations_;
   std::vector<Instruction> member_names_;  // By type.
 };
 
+bool is_terminator(spv::Op op);
 std::optional<Stage> stage_of(spv::ExecutionModel model);
 
 }  // namespace caprock::spirv

@@ -40,8 +40,11 @@ class BodyTranslator {
   explicit BodyTranslator(Translator& t) : t_(t), b_(t.b), states_(t.block_states) {}
 
   void run(Id first_label) {
-    walk(t_.module.block_index(first_label));
-    if (may_break_dominance_) nir::repair_ssa(b_.function());
+    const BlockIndex first = t_.module.block_index(first_label);
+    function_ = block(first).function;
+    walk(first);
+    if (may_break_dominance_ || t_.module.blocks.size() > kMaxValidatedBlocks)
+      nir::repair_ssa(b_.function());
   }
 
  private:
@@ -54,7 +57,14 @@ class BodyTranslator {
   };
 
   const BasicBlock& block(BlockIndex index) const { return t_.module.blocks[index]; }
-  BlockIndex index_of(Id label) const { return t_.module.block_index(label); }
+  BlockIndex index_of(Id label) const {
+    const BlockIndex index = t_.module.block_index(label);
+    if (block(index).function != function_) fail_unstructured(index);
+    return index;
+  }
+  [[noreturn]] void fail_unstructured(BlockIndex index) const {
+    fail_bad_input("control flow is not structured around block %{}", block(index).label[1]);
+  }
   bool is_exit(BlockIndex index) const { return states_[index].scope != 0; }
   BlockIndex innermost_exit() const { return scopes_.empty() ? kNone : scopes_.back().target; }
   BlockIndex if_reached(BlockIndex index) const { return states_[index].reached ? index : kNone; }
@@ -80,15 +90,20 @@ class BodyTranslator {
 
   // Emits blocks from `index` on, until control leaves the innermost scope.
   void walk(BlockIndex index) {
-    while (index != kNone && !is_exit(index)) {
+    while (index != kNone && !b_.cursor.block()->jump()) {
+      if (is_exit(index)) {
+        if (index != innermost_exit()) jump_to(index);
+        return;
+      }
       const bool is_loop = block(index).merge && block(index).merge.op() == Op::OpLoopMerge;
       index = is_loop ? emit_loop(index) : emit_block(index);
     }
-    if (index != kNone && index != innermost_exit()) jump_to(index);
   }
 
   void jump_to(BlockIndex exit) {
     Scope& scope = scopes_[states_[exit].scope - 1];
+    if (scope.is_loop_exit && scope.first->parent != b_.cursor.block()->enclosing_loop())
+      fail_unstructured(exit);
     if (scope.is_loop_exit)
       b_.jump(nir::JumpKind::break_);
     else
@@ -125,8 +140,7 @@ class BodyTranslator {
 
   // Returns the block to go on with, if any.
   BlockIndex emit_block(BlockIndex index) {
-    if (std::exchange(states_[index].emitted, true))
-      fail_bad_input("control flow is not structured around block %{}", block(index).label[1]);
+    if (std::exchange(states_[index].emitted, true)) fail_unstructured(index);
     const BasicBlock& source = block(index);
     for (Instruction inst = source.label.next(); inst.data() < source.terminator.data();
          inst = inst.next()) {
@@ -178,7 +192,7 @@ class BodyTranslator {
     open_scope(continue_target);
     walk(emit_block(header));
     close_scope();
-    if (continue_target != header && !b_.cursor.block()->jump()) walk(if_reached(continue_target));
+    if (continue_target != header) walk(if_reached(continue_target));
     close_scope();
     close_scope();
     b_.pop_loop(loop);
@@ -194,6 +208,13 @@ class BodyTranslator {
     return line;
   }
 
+  Def* branch_operand(Instruction branch) {
+    Def* operand = t_.def(branch[1]);
+    if (operand->num_components != 1 || (operand->bit_size == 1) == (branch.op() == Op::OpSwitch))
+      fail_bad_input("a branch depends on %{}, which is of the wrong type", branch[1]);
+    return operand;
+  }
+
   BlockIndex emit_conditional(BlockIndex index) {
     const Instruction inst = block(index).terminator;
     const Instruction merge = block(index).merge;
@@ -204,7 +225,7 @@ class BodyTranslator {
     if (known && !is_selection) return take_edge(index, *known ? yes : no);
     if (!is_selection && (is_exit(yes) || is_exit(no))) {
       const bool yes_leaves = is_exit(yes) && (!is_exit(no) || yes != innermost_exit());
-      nir::If* branch = b_.push_if(t_.def(inst[1]));
+      nir::If* branch = b_.push_if(branch_operand(inst));
       if (!yes_leaves) b_.push_else(branch);
       jump_to(take_edge(index, yes_leaves ? yes : no));
       b_.pop_if(branch);
@@ -219,7 +240,7 @@ class BodyTranslator {
     }
     open_scope(end);
     const BlockIndex join = early_join(yes, no, end);
-    nir::If* branch = b_.push_if(t_.def(inst[1]));
+    nir::If* branch = b_.push_if(branch_operand(inst));
     if (is_selection) branch->control = selection_control(merge[2]);
     walk_to(take_edge(index, yes), join);
     b_.push_else(branch);
@@ -292,8 +313,10 @@ class BodyTranslator {
       BlockState& state = states_[next];
       if (is_exit(next) || next == from.block || state.visit == visit) return;
       if (state.visit == case_visit) {
-        from.falls_to = &cases[state.case_index];
-        from.falls_to->is_fallen_into = true;
+        Case* to = &cases[state.case_index];
+        if (from.falls_to != to && (from.falls_to || to->is_fallen_into)) fail_unstructured(next);
+        from.falls_to = to;
+        to->is_fallen_into = true;
         return;
       }
       state.visit = visit;
@@ -349,7 +372,7 @@ class BodyTranslator {
     const Instruction inst = block(index).terminator;
     if (!block(index).merge) fail_bad_input("a switch has no merge block");
     const BlockIndex end = index_of(block(index).merge[1]);
-    Def* selector = t_.def(inst[1]);
+    Def* selector = branch_operand(inst);
     open_scope(end);
     std::vector<Case> cases = list_cases(inst, selector->bit_size);
     close_scope();
@@ -388,6 +411,7 @@ class BodyTranslator {
   nir::Builder& b_;
   std::vector<BlockState>& states_;
   std::vector<Scope> scopes_;
+  uint32_t function_ = 0;
   bool may_break_dominance_ = false;
 };
 

@@ -13,6 +13,7 @@
 #include "compiler/spirv/isolate.h"
 #include "compiler/spirv/limits.h"
 #include "compiler/spirv/names.h"
+#include "compiler/spirv/straighten.h"
 #include "util/diagnostic.h"
 
 namespace caprock::spirv {
@@ -21,11 +22,9 @@ namespace {
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-// SPIRV-Tools takes more than linear time in the number of blocks.
-uint32_t cpu_seconds_for(size_t bytes) { return 10 + bytes / 10'000; }
+uint32_t cpu_seconds_for(size_t bytes) { return 10 + bytes / 100'000; }
 
-// Counts constructs that are open in the order of the file, so that a deep nest is refused before
-// SPIRV-Tools spends minutes on it.
+// Counts the constructs that are open in the order of the file.
 void check_nesting(Words module) {
   std::unordered_set<Id> open_merges;
   for (const Instruction inst : Instructions(module)) {
@@ -38,6 +37,12 @@ void check_nesting(Words module) {
     if (open_merges.size() > kMaxControlFlowNesting)
       fail_bad_input("control flow nests deeper than the limit of {}", kMaxControlFlowNesting);
   }
+}
+
+size_t count_blocks(Words module) {
+  size_t blocks = 0;
+  for (const Instruction inst : Instructions(module)) blocks += inst.op() == spv::Op::OpLabel;
+  return blocks;
 }
 
 void check_version(Words module) {
@@ -96,6 +101,8 @@ void run_validator(Words module) {
   spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetAllowLocalSizeId(options.get(), true);
+  // Making equal names distinct, for its messages, takes quadratic time.
+  spvValidatorOptionsSetFriendlyNames(options.get(), module.size() < 20'000);
 
   spv_const_binary_t binary{module.data(), module.size()};
   spv_diagnostic raw = nullptr;
@@ -166,7 +173,9 @@ void validate_module(std::span<const uint32_t> words) {
   check_nesting(words);
   check_version(words);
   run_isolated("the SPIR-V validator", cpu_seconds_for(words.size_bytes()), [words] {
-    run_validator(semantic_part(words));
+    const std::vector<uint32_t> semantic = semantic_part(words);
+    run_validator(count_blocks(semantic) > kMaxValidatedBlocks ? without_control_flow(semantic)
+                                                               : semantic);
     return std::vector<uint32_t>();
   });
 }

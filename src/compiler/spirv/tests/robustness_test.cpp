@@ -1,13 +1,17 @@
 // Damaged modules compile or are refused; they never crash or break a rule of NIR.
 
+#include <algorithm>
 #include <random>
 
 #include <gtest/gtest.h>
 #include <spirv-tools/libspirv.hpp>
 
+#include "compiler/spirv/binary.h"
+#include "compiler/spirv/limits.h"
 #include "compiler/spirv/reflect.h"
 #include "compiler/spirv/tests/shader_files.h"
 #include "compiler/spirv/tests/workgroup_run.h"
+#include "compiler/spirv/validate.h"
 
 namespace caprock::spirv::test {
 namespace {
@@ -81,6 +85,47 @@ TEST_P(Damage, ModulesWithoutTheirZeroBytesAreRefused) {
   std::erase(damaged, '\0');
   try_out(damaged, "a.spv");
   EXPECT_EQ(refused_, 1U);
+}
+
+// What a large module goes through: translation alone stands between a bad graph and the compiler.
+TEST(Straightened, RedirectedBranchesDoNoHarm) {
+  std::mt19937 random(GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed()
+                                              : 1);
+  for (const char* name : {"compute/handwritten.comp.spvasm", "compute/control_flow.comp"}) {
+    std::vector<uint32_t> module = load_shader(name);
+    std::vector<Id> labels;
+    std::vector<size_t> uses;
+    size_t last_end = 0;
+    for (const Instruction inst : Instructions(module)) {
+      if (inst.op() == spv::Op::OpLabel) labels.push_back(inst[1]);
+      if (inst.op() == spv::Op::OpFunctionEnd) last_end = inst.data() - module.data();
+    }
+    for (const Instruction inst : Instructions(module))
+      for (uint32_t i = 1;
+           i < inst.size() && inst.op() >= spv::Op::OpPhi && inst.op() <= spv::Op::OpSwitch; ++i)
+        if (inst.op() != spv::Op::OpLabel && std::ranges::count(labels, inst[i]))
+          uses.push_back(inst.data() - module.data() + i);
+    // Blocks that hold only OpUnreachable.
+    for (size_t i = 0; i < kMaxValidatedBlocks; ++i)
+      module.insert(module.begin() + last_end, {0x000200f8, module[3]++, 0x000100ff});
+    validate_module(module);
+
+    unsigned accepted = 0;
+    for (int i = 0; i < 150; ++i) {
+      std::vector<uint32_t> damaged = module;
+      for (int n = i % 3; n >= 0; --n) {
+        uint32_t& target = damaged[uses[random() % uses.size()]];
+        target = labels[(std::ranges::find(labels, target) - labels.begin() + labels.size() +
+                         random() % 13 - 6) %
+                        labels.size()];
+      }
+      const std::string outcome = outcome_of([&] { compiled(damaged); });
+      EXPECT_NE(outcome[0], '1') << outcome;
+      accepted += outcome == "ok";
+    }
+    EXPECT_GT(accepted, 0U);
+    EXPECT_LT(accepted, 150U);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Damage, testing::ValuesIn(kShaders),
