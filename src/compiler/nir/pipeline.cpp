@@ -32,9 +32,10 @@ class Pipeline {
     lower_late(runner_, options_);
 
     simplify_and_clean(kFirstWalk);
-    optimize_branches();
+    tidy_branches();
     optimize_memory();
     walk(kLoweringWalk);
+    if (tidy_branches()) walk(kLoweringWalk);
     if (lower_for_hardware(runner_, options_)) simplify_and_clean(kNativeWalk);
 
     pass("nir_opt_fuse_ffma", fuse_multiply_adds, settings_);
@@ -48,10 +49,11 @@ class Pipeline {
  private:
   // While arrays are still variables, and their sizes tell about loops.
   void optimize_loops_and_arrays() {
+    pass("nir_opt_if", simplify_branches);
     simplify_and_clean(kFirstWalk);
     if (has_temporary_variables(runner_.shader())) make_constant_tables();
     for (unsigned round = 0; round < kMaxRounds; ++round) {
-      optimize_branches();
+      if (tidy_branches()) simplify_and_clean(kLaterWalk);
       const bool unrolled = has_loops() && unroll();
       if (unrolled) simplify_and_clean(kFirstWalk);
       const bool promoted = has_temporary_variables(runner_.shader()) &&
@@ -75,13 +77,10 @@ class Pipeline {
                 context.options.remarks ? &context.loop_decisions : nullptr);
   }
 
-  void optimize_branches() {
-    for (unsigned round = 0; round < kMaxRounds && !function().body.is_single_block(); ++round) {
-      bool progress = pass("nir_opt_peephole_select", flatten_ifs, settings_);
-      progress |= pass("nir_opt_if", simplify_branches);
-      if (!progress) break;
-      simplify_and_clean(kLaterWalk);
-    }
+  bool tidy_branches() {
+    if (function().body.is_single_block()) return false;
+    const bool flattened = pass("nir_opt_peephole_select", flatten_ifs, settings_);
+    return pass("nir_opt_if", simplify_branches) || flattened;
   }
 
   void optimize_memory() {

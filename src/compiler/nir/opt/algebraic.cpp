@@ -11,7 +11,7 @@
 namespace caprock::nir {
 namespace {
 
-const Alu* scalar_alu(Scalar value) {
+inline const Alu* scalar_alu(Scalar value) {
   return value.def->num_components == 1 ? value.def->as<Alu>() : nullptr;
 }
 
@@ -41,7 +41,8 @@ Keys inner_keys(std::span<const Scalar> srcs) {
   Keys inner;
   for (unsigned i = 0; i < 2 && i < srcs.size(); ++i)
     if (const Alu* alu = scalar_alu(srcs[i]))
-      for (unsigned j = 0; j < 2 && j < alu->num_srcs; ++j) inner.add(2 * i + j, alu->src[j].scalar());
+      for (unsigned j = 0; j < 2 && j < alu->num_srcs; ++j)
+        inner.add(2 * i + j, alu->src[j].scalar());
   return inner;
 }
 
@@ -173,29 +174,36 @@ class Match {
   bool saw_exact_ = false;
 };
 
+std::optional<Scalar> try_rules(AluEmitter& emitter, const RuleVariant* rules, uint64_t candidates,
+                                std::span<const Scalar> srcs, Keys outer, RuleNeeds allowed) {
+  const Keys inner = inner_keys(srcs);
+  for (const unsigned i : set_bits(candidates)) {
+    const RuleVariant& rule = rules[i];
+    if (!outer.fit(rule.keys, rule.key_mask) || !inner.fit(rule.inner_keys, rule.inner_key_mask) ||
+        !has_all(allowed, rule.needs))
+      continue;
+    if (Match match(emitter); match.matches(rule, srcs)) return match.replace(rule);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Scalar> apply_rules(AluEmitter& emitter, Op op, std::span<const Scalar> srcs,
-                                  RuleNeeds allowed, RuleNeeds untried) {
-  const std::span<const RuleGroup> groups = rules_for(op, emitter.has(Steps::late));
-  if (groups.empty()) return std::nullopt;
-  Keys outer;
-  for (size_t i = 0; i < srcs.size(); ++i) outer.add(i, srcs[i]);
-  std::optional<Keys> inner;
-
-  for (const RuleGroup& group : groups) {
-    for (const unsigned i : set_bits(group.candidates[0][RuleGroup::bucket(outer.keys)] &
-                                     group.candidates[1][RuleGroup::bucket(outer.keys >> 16)])) {
-      const RuleVariant& rule = kRuleVariants[group.first + i];
-      if (!outer.fit(rule.keys, rule.key_mask) || !has_all(allowed, rule.needs) ||
-          !has_any(rule.needs, untried))
-        continue;
-      if (rule.inner_key_mask) {
-        if (!inner) inner = inner_keys(srcs);
-        if (!inner->fit(rule.inner_keys, rule.inner_key_mask)) continue;
-      }
-      if (Match match(emitter); match.matches(rule, srcs)) return match.replace(rule);
-    }
+                                  RuleNeeds allowed, bool settled) {
+  for (const RuleGroup& group : rules_for(op, emitter.has(Steps::late))) {
+    uint64_t candidates = settled ? group.lowering | group.counting : ~uint64_t{0};
+    if (!has_any(allowed, RuleNeeds::missing_opcode)) candidates &= ~group.lowering;
+    if (!has_any(allowed, RuleNeeds::use_counts)) candidates &= ~group.counting;
+    if (!candidates) continue;
+    Keys outer;
+    for (size_t i = 0; i < srcs.size(); ++i) outer.add(i, srcs[i]);
+    candidates &= group.candidates[0][RuleGroup::bucket(outer.keys)] &
+                  group.candidates[1][RuleGroup::bucket(outer.keys >> 16)];
+    if (!candidates) continue;
+    if (const auto result =
+            try_rules(emitter, kRuleVariants + group.first, candidates, srcs, outer, allowed))
+      return result;
   }
   return std::nullopt;
 }

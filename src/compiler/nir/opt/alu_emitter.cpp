@@ -91,12 +91,10 @@ Scalar AluEmitter::emit(Op op, std::span<const Scalar> given, Alu* reusable, boo
     RuleNeeds allowed = exact ? allowed_ & ~RuleNeeds::inexact : allowed_;
     // A replacement's operands do not have their uses yet; main rules get another walk to see them.
     if (depth_ && has(Steps::late)) allowed &= ~RuleNeeds::use_counts;
-    const RuleNeeds untried =
-        RuleNeeds::missing_opcode | (settled ? RuleNeeds::use_counts : RuleNeeds::optimising);
     if (missing) allowed |= RuleNeeds::missing_opcode;
     if (missing || depth_ < kMaxRuleDepth) {
       ++depth_;
-      std::optional<Scalar> result = apply_rules(*this, op, srcs, allowed, untried);
+      std::optional<Scalar> result = apply_rules(*this, op, srcs, allowed, settled);
       if (!result && is_division(op) && has(Steps::lower))
         result = lower_division(*this, op, srcs[0], srcs[1]);
       if (!result && missing && unsized == 64 && has(Steps::lower))

@@ -73,9 +73,9 @@ class AluEmitter {
   unsigned depth_ = 0;
 };
 
-// Applies the first rule that matches, needs no more than `allowed`, and needs some of `untried`.
+// Applies the first rule that matches and needs no more than `allowed`.
 std::optional<Scalar> apply_rules(AluEmitter& emitter, Op op, std::span<const Scalar> srcs,
-                                  RuleNeeds allowed, RuleNeeds untried);
+                                  RuleNeeds allowed, bool settled);
 
 // Division and remainder by a constant, and by anything if the target lacks the opcode.
 std::optional<Scalar> lower_division(AluEmitter& emitter, Op op, Scalar dividend, Scalar divisor);

@@ -67,6 +67,8 @@ struct RuleGroup {
   }
 
   uint16_t first;
+  uint64_t lowering;  // Those that need RuleNeeds::missing_opcode.
+  uint64_t counting;  // Those that need RuleNeeds::use_counts.
   std::array<std::array<uint64_t, kBuckets>, 2> candidates;
 };
 

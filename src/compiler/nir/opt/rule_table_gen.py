@@ -12,6 +12,8 @@ from compiler.nir.opcodes import OPCODES
 from compiler.nir.opt.rules.language import Node, Phase, Rule, literal_bits
 from compiler.nir.opt.rules.table import RULES
 
+# RuleNeeds and RuleGroup::kBuckets.
+INEXACT, UNFLUSHED, MISSING_OPCODE, LOWER_PHASE, USE_COUNTS, OPTIMISING = (1 << i for i in range(6))
 BUCKETS = 32
 ANYTHING = Node("variable")
 
@@ -63,9 +65,10 @@ def buckets(search: Node, source: int) -> Sequence[int]:
 
 
 def needs(rule: Rule) -> int:
-    return (1 * (not rule.exact) | 2 * rule.unflushed | (4 if rule.lowering else 32)
-            | 8 * (rule.lowering and Phase.MAIN not in rule.phase)
-            | 16 * any(node.once for node in rule.search.walk()))
+    return (INEXACT * (not rule.exact) | UNFLUSHED * rule.unflushed
+            | (MISSING_OPCODE if rule.lowering else OPTIMISING)
+            | LOWER_PHASE * (rule.lowering and Phase.MAIN not in rule.phase)
+            | USE_COUNTS * any(node.once for node in rule.search.walk()))
 
 
 class Tables:
@@ -75,6 +78,7 @@ class Tables:
         self.conditions = [0]
         self.variants: list[str] = []
         self.searches: list[Node] = []
+        self.needs: list[int] = []
         self.groups: list[str] = []
         self.starts = [0]
 
@@ -109,6 +113,7 @@ class Tables:
                 continue
             seen.add(signature)
             self.searches.append(search)
+            self.needs.append(needs(rule))
             inner = [(arg.args + [ANYTHING] * 2)[i] for arg in search.args[:2] for i in range(2)]
             self.variants.append(
                 f"{{{packed_keys(search.args)}, {packed_keys(inner)}, {self.add_node(search, rule)},"
@@ -122,7 +127,10 @@ class Tables:
                 for bucket in buckets(search, source):
                     masks[bucket] |= 1 << bit
             rows.append(f"{{{', '.join(map(hex, masks))}}}")
-        self.groups.append(f"{{{first}, {{{{{', '.join(rows)}}}}}}}")
+        lowering, counting = (
+            sum(1 << bit for bit, have in enumerate(self.needs[first:first + 64]) if have & need)
+            for need in (MISSING_OPCODE, USE_COUNTS))
+        self.groups.append(f"{{{first}, {lowering:#x}, {counting:#x}, {{{{{', '.join(rows)}}}}}}}")
 
 
 def main() -> None:
