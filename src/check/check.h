@@ -18,6 +18,8 @@ struct Report {
   // compiled. The number counts the passes that made progress, from 1.
   std::string wrong_pass;
   uint32_t wrong_pass_number = 0;
+  std::string variant;  // Options that check_module added, as the command line spells them.
+  uint32_t subgroup_size_seen = 0;  // 0 if the shader cannot tell.
   uint32_t rounds = 0;
   uint64_t values = 0;  // Results compared.
   uint32_t blocks = 0;

@@ -34,6 +34,7 @@ class Generator {
     Style data = style();
     // Arrays of integers are more often packed data than indices.
     if (kind == Region::descriptor && random_.one_in(2)) data.integers = IntegerStyle::any;
+    if (kind == Region::heap && round_ % 2 == 1) data.integers = IntegerStyle::offsets;
     if (kind == Region::descriptor && round_ % 8 == 7) data.reals = RealStyle::zero;
     fill_array(layout, region.bytes, data, random_);
     return region;

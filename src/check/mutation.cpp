@@ -13,6 +13,11 @@ namespace {
 using nir::interp::Decision;
 using nir::interp::Origins;
 
+bool looks_real(uint64_t bits) {
+  const double magnitude = std::abs(nir::float_ops::decode({32}, bits));
+  return magnitude > 1e-6 && magnitude < 1e6;
+}
+
 // One scalar of the inputs that the shader read.
 class Knob {
  public:
@@ -22,6 +27,9 @@ class Knob {
     // The heap has no declared types, and a buffer may be read through another view.
     if (declared && declared->bytes == read.size && region_->kind != Region::heap)
       field = *declared;
+    else if (region_->kind == Region::heap && read.size == sizeof(float) &&
+             looks_real(read_field(region_->bytes, offset_, read.size)))
+      field = {0, sizeof(float), FieldKind::real};
     else if (declared && declared->bytes > read.size)
       field = {0, static_cast<uint8_t>(read.size), FieldKind::integer};
     else
@@ -183,8 +191,11 @@ bool learn_floats(Interface& interface, Inputs& inputs, const Observation& seen,
     const Field as_real{0, sizeof(float), FieldKind::real};
     knob.set(draw(as_real, style, random), random);
     learned = true;
-    if (region.kind == Region::push_constants) interface.push_constants.make_real(read.position.offset);
-    if (region.binding) interface.find(region.binding->set, region.binding->binding)->layout.make_real(read.position.offset);
+    if (region.kind == Region::push_constants)
+      interface.push_constants.make_real(read.position.offset);
+    if (region.binding)
+      interface.find(region.binding->set, region.binding->binding)
+          ->layout.make_real(read.position.offset);
   }
   return learned;
 }
@@ -206,6 +217,7 @@ void repair(Inputs& inputs, const Observation& seen, Random& random) {
   using enum IntegerStyle;
   style.integers =
       shrink ? random.pick({tiny, counts}) : random.pick({counts, small, sizes, sizes});
+  if (shrink && style.addresses && random.one_in(2)) style.integers = offsets;
   const uint64_t share = random.pick<uint64_t>({1, 2, 4});
   unsigned bulk_changes = 0;
   for (const Knob& knob : knobs) {

@@ -29,7 +29,11 @@ class Search {
  public:
   Search(const nir::Interpreter& reference, const Interface& interface,
          const SearchOptions& options)
-      : reference_(reference), options_(options), random_(options.seed), evidence_{std::make_unique<Interface>(interface)}, interface_(*evidence_.interface) {
+      : reference_(reference),
+        options_(options),
+        random_(options.seed),
+        evidence_{std::make_unique<Interface>(interface)},
+        interface_(*evidence_.interface) {
     evidence_.blocks_run.resize(reference.block_count());
   }
 
@@ -57,8 +61,10 @@ class Search {
   bool has_budget() const {
     const uint64_t runs = kMaxRuns * options_.effort;
     const uint64_t work = kMaxWork * options_.effort;
+    // Having anything to compare is worth more than another block.
+    if (evidence_.rounds.empty())
+      return runs_ < kMaxRenewals * runs && work_ < 2 * work * kMaxRenewals;
     if (runs_ >= kMaxRenewals * runs || work_ >= kMaxRenewals * work) return false;
-    if (evidence_.rounds.empty()) return runs_ < 2 * runs;
     return runs_ - runs_at_progress_ < runs && work_ - work_at_progress_ < work;
   }
 
@@ -136,12 +142,15 @@ class Search {
       const double known_share = seen.known_results ? static_cast<double>(seen.known_results) /
                                                           static_cast<double>(seen.results.size())
                                                     : 0;
-      const bool promising = fresh || adds_blocks(seen);
-      const bool wants_repair = promising && repairs < kRepairsInARow &&
-                                (!seen.known_results || 
-                                 (known_share < 0.5 && best_known_share_ < 0.5));
+      // A costly run is better spent on other styles of input than on repairs.
+      const bool promising = (fresh || adds_blocks(seen)) && (seen.fault || seen.work < kMaxWork);
+      const bool wants_repair =
+          promising && repairs < kRepairsInARow &&
+          (!seen.known_results || (known_share < 0.5 && best_known_share_ < 0.5));
       std::optional<Inputs> next;
-      if (seen.misread && fresh && repairs < kRepairsInARow && !learn_floats(interface_, next.emplace(inputs), seen, random_)) next.reset();
+      if (seen.misread && fresh && repairs < kRepairsInARow &&
+          !learn_floats(interface_, next.emplace(inputs), seen, random_))
+        next.reset();
       if (wants_repair && !next) repair(next.emplace(inputs), seen, random_);
       if (seen.known_results) offer({std::move(inputs), std::move(seen)}, known_share);
       if (!next) return;

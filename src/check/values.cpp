@@ -15,6 +15,7 @@ uint64_t draw_integer(IntegerStyle style, Random& random) {
     case IntegerStyle::counts: return random.between(1, 6);
     case IntegerStyle::small: return random.below(16);
     case IntegerStyle::sizes: return uint64_t{1} << random.below(10);
+    case IntegerStyle::offsets: return 32 * random.below(16);
     case IntegerStyle::any: break;
   }
   return random.bits();

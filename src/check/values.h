@@ -12,7 +12,7 @@ namespace caprock::check {
 inline constexpr uint64_t kHeapAddress = uint64_t{1} << 32;
 inline constexpr uint32_t kHeapBytes = 1 << 18;
 
-enum class IntegerStyle : uint8_t { tiny, counts, small, sizes, any };
+enum class IntegerStyle : uint8_t { tiny, counts, small, sizes, offsets, any };
 enum class RealStyle : uint8_t { unit, signed_, round_numbers, zero, full_precision };
 
 // The kind of values that one block gets.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "check/specialize.h"
+#include "check/variants.h"
 #include "compiler/nir/nir.h"
 #include "tools/batch.h"
 #include "tools/commands.h"
@@ -27,7 +27,6 @@ struct Entry {
   std::optional<Stage> stage;
   Status status = Status::ok;  // Of getting as far as a report.
   Report report;
-  std::string specialization;  // The --spec options behind the report, beyond the user's own.
 
   std::string_view verdict() const {
     constexpr std::string_view kFailures[] = {"", "failed", "invalid", "unsupported"};
@@ -45,7 +44,7 @@ std::string percent(uint64_t part, uint64_t whole) {
 std::string describe(const Entry& entry) {
   const Report& report = entry.report;
   std::string text = fmt::format("{}: {}: {}", entry.shader, entry.target, entry.verdict());
-  if (!entry.specialization.empty()) text += " with " + entry.specialization;
+  if (!report.variant.empty()) text += " with " + report.variant;
   if (report.verdict == Verdict::same)
     text += fmt::format(" ({} values in {} rounds, {} of {} blocks ran)", report.values,
                         report.rounds, percent(report.blocks_run, report.blocks), report.blocks);
@@ -95,14 +94,14 @@ Table summary(const std::vector<Entry>& entries, size_t targets) {
 
 Table statistics(const std::vector<Entry>& entries) {
   Table table{{"shader", "target", "stage", "verdict", "rounds", "values", "blocks", "blocks_run",
-               "specialization", "wrong_pass", "detail"}};
+               "with", "wrong_pass", "detail"}};
   for (const Entry& entry : entries) {
     const Report& report = entry.report;
     table.rows.push_back({entry.shader, std::string(entry.target),
                           std::string(entry.stage ? stage_name(*entry.stage) : ""),
                           std::string(entry.verdict()), uint64_t{report.rounds}, report.values,
-                          uint64_t{report.blocks}, uint64_t{report.blocks_run},
-                          entry.specialization, report.wrong_pass, report.detail});
+                          uint64_t{report.blocks}, uint64_t{report.blocks_run}, report.variant,
+                          report.wrong_pass, report.detail});
   }
   return table;
 }
@@ -172,39 +171,16 @@ class CheckCommand final : public Command {
     }
   }
 
-  Report check_one(const InputFile& file, const nir::Shader& shader, const Target* target) const {
+  Report check_one(const InputFile& file, const ShaderInput& input, const nir::Shader& shader,
+                   const Target* target) const {
     const check::SearchOptions options{.exact = compile_.exact, .seed = seed_, .effort = effort_};
     const CompileContext context = compile_.make_context(file);
     if (other_program_) return check::check_against(shader, *target, *other_program_, options);
     if (other_shader_)
       return check::check_against(shader, *other_shader_, check::subgroup_size_for(context),
                                   options);
-    return check::check_compile(shader, target, context, options);
-  }
-
-  // Where the defaults of its constants leave a shader untested, others may not.
-  void check_specialized(const InputFile& file, const ShaderInput& input, const Target* target,
-                         Entry& entry) const {
-    const Report& best = entry.report;
-    const auto settled = [&] {
-      return best.verdict == Verdict::different ||
-             5 * uint64_t{best.blocks_run} >= 4 * uint64_t{best.blocks};
-    };
-    if (!against_.empty() || input.words().empty() || settled()) return;
-    for (const auto& options :
-         check::likely_specializations(input.words(), input.translate_options())) {
-      const Report other = check_one(file, *spirv::to_nir(input.words(), options), target);
-      const bool tells_more =
-          uint64_t{other.blocks_run} * best.blocks > uint64_t{best.blocks_run} * other.blocks;
-      if (other.verdict != Verdict::different && !tells_more) continue;
-      entry.report = other;
-      entry.specialization.clear();
-      for (const auto& [id, bits] : std::span(options.specializations)
-                                        .subspan(input.translate_options().specializations.size()))
-        entry.specialization +=
-            fmt::format("{}--spec {}={}", entry.specialization.empty() ? "" : " ", id, bits);
-      if (settled()) return;
-    }
+    if (input.words().empty()) return check::check_compile(shader, target, context, options);
+    return check::check_module(input.words(), input.translate_options(), target, context, options);
   }
 
   void check_file(const InputFile& file, std::span<Entry> entries, Outcome& outcome) const {
@@ -217,10 +193,7 @@ class CheckCommand final : public Command {
       entry = {file.name, targets_[t] ? targets_[t]->name() : "nir", std::nullopt, loaded};
       if (!shader) continue;
       entry.stage = shader->info.stage;
-      const auto work = [&] {
-        entry.report = check_one(file, *shader, targets_[t]);
-        check_specialized(file, *input, targets_[t], entry);
-      };
+      const auto work = [&] { entry.report = check_one(file, *input, *shader, targets_[t]); };
       entry.status = outcome.attempt(file.label(), work, entry.target);
       if (entry.status != Status::ok) continue;
       if (entry.report.verdict == Verdict::different) outcome.status = Status::finding;

@@ -117,6 +117,7 @@ TEST(Check, ProvesNothingFromUndefinedResults) {
       "u[i] = 5 / (n - n);",
       "y[i] = sqrt(-1 - abs(a));",
       "u[i + 100000000] = 1;",
+      "Far(uint64_t(far) + 1).words[i] = 1;",
       "uint few[2] = {1, 2}; u[i] = few[l + 2];",
       "float t = float(l + 1) / 3 * 3; if (t < float(l + 1)) u[i] = 1; else u[i] = 2;",
       "u[i] = uint(float(l + 1) / 3 * 3);",

@@ -84,6 +84,8 @@ Interpreter Interpreter::watched_by(interp::Watch& watch) const {
 
 uint32_t Interpreter::block_count() const { return code_->blocks; }
 
+bool Interpreter::sees_subgroups() const { return code_->sees_subgroups; }
+
 unsigned Interpreter::wave_width(uint64_t invocations) const {
   return code_->sees_subgroups ? subgroup_size_
                                : std::clamp<uint64_t>(invocations, 1, interp::kMaxLanes);

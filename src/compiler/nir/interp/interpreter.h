@@ -27,6 +27,8 @@ class Interpreter final : public sim::Executor {
 
   // The blocks of the entry point and what it calls, without those that constants rule out.
   uint32_t block_count() const;
+  // Whether results may depend on the subgroup size.
+  bool sees_subgroups() const;
 
   sim::Profile run_compute(const sim::Dispatch& dispatch, const sim::Resources& resources,
                            const sim::RunSettings& settings) const override;

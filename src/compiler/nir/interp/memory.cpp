@@ -36,7 +36,11 @@ class Locator {
         return {within(std::span(wave_.scratch).subspan(lane * bytes, bytes), start),
                 ShadowMemory::kPrivateKey | uint64_t{wave_.first + lane + 1} << 32 | start};
       }
-      case Space::global: return in_host_memory(launch.resources.global(pointer + offset, size_));
+      case Space::global:
+        if (launch.settings.strict && (pointer + offset) % size_)
+          sim::fault(sim::FaultKind::unmapped, "address {:#x} is not a multiple of {}",
+                     pointer + offset, size_);
+        return in_host_memory(launch.resources.global(pointer + offset, size_));
     }
     return {};
   }

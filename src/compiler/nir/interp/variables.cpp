@@ -249,6 +249,10 @@ void run_deref(Wave& wave, const Step& step) {
   for (unsigned lane = 0; lane < wave.width; ++lane)
     results[lane] = parents[lane] == kBadPointer ? kBadPointer : parents[lane] + step.amount;
   wave.status(step.dst) = wave.depends_on_sources(step);
+  // A pointer that breaks its promise of alignment leads anywhere.
+  if (deref.mode != VarMode::global || !deref.align_mul) return;
+  for (const unsigned lane : set_bits(wave.active))
+    if (results[lane] % deref.align_mul) wave.status(step.dst).unknown |= lane_bit(lane);
 }
 
 // Fills `amount` registers with zeros that count as undefined.

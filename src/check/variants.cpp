@@ -1,4 +1,4 @@
-#include "check/specialize.h"
+#include "check/variants.h"
 
 #include <algorithm>
 #include <map>
@@ -13,6 +13,7 @@ namespace {
 
 constexpr uint64_t kLikelyWidth = 32;
 constexpr uint64_t kLikelyTileWidth = 256;
+constexpr uint8_t kLikelySubgroupSize = 32;
 constexpr unsigned kMaxProbes = 32;
 
 // Of the first axis; 0 if the shader does not translate that way.
@@ -25,8 +26,9 @@ uint32_t workgroup_width(std::span<const uint32_t> words, const spirv::Translate
   }
 }
 
-}  // namespace
-
+// In the first, constants that share an id have one value, the largest, and a constant that makes
+// the workgroup 1 wide makes it 32. In the second, the other constants that are 1 are also 2. The
+// third is the first, 256 wide.
 std::vector<spirv::TranslateOptions> likely_specializations(std::span<const uint32_t> words,
                                                             const spirv::TranslateOptions& given) {
   const spirv::Reflection reflection = spirv::reflect(words);
@@ -66,6 +68,52 @@ std::vector<spirv::TranslateOptions> likely_specializations(std::span<const uint
   options.specializations.back().bits = kLikelyTileWidth;
   if (workgroup_width(words, options)) result.push_back(options);
   return result;
+}
+
+bool is_settled(const Report& report) {
+  return report.verdict == Verdict::different ||
+         5 * uint64_t{report.blocks_run} >= 4 * uint64_t{report.blocks};
+}
+
+bool tells_more(const Report& one, const Report& other) {
+  return one.verdict == Verdict::different ||
+         uint64_t{one.blocks_run} * other.blocks > uint64_t{other.blocks_run} * one.blocks;
+}
+
+}  // namespace
+
+Report check_module(std::span<const uint32_t> words, const spirv::TranslateOptions& entry,
+                    const Target* target, const CompileContext& context,
+                    const SearchOptions& options) {
+  Report best = check_compile(*spirv::to_nir(words, entry), target, context, options);
+  if (is_settled(best)) return best;
+
+  std::vector<spirv::TranslateOptions> variants = likely_specializations(words, entry);
+  CompileContext varied = context;
+  const bool widens = !context.key.required_subgroup_size && best.subgroup_size_seen &&
+                      best.subgroup_size_seen < kLikelySubgroupSize;
+  if (widens) {
+    varied.key.required_subgroup_size = kLikelySubgroupSize;
+    if (variants.empty()) variants.push_back(entry);
+  }
+  for (const spirv::TranslateOptions& variant : variants) {
+    std::string flags = widens ? fmt::format(" --simd {}", kLikelySubgroupSize) : "";
+    for (const auto& [id, bits] :
+         std::span(variant.specializations).subspan(entry.specializations.size()))
+      flags += fmt::format(" --spec {}={}", id, bits);
+    try {
+      Report report = check_compile(*spirv::to_nir(words, variant), target, varied, options);
+      report.variant = flags.substr(1);
+      if (tells_more(report, best)) best = std::move(report);
+    } catch (Error& error) {
+      // A guess may be beyond the target's limits, but it may not break the compiler.
+      if (error.status != Status::finding) continue;
+      error.message += fmt::format(" (with{})", flags);
+      throw;
+    }
+    if (is_settled(best)) break;
+  }
+  return best;
 }
 
 }  // namespace caprock::check
