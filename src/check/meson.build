@@ -1,6 +1,7 @@
 libcheck = static_library('caprock_check',
   files(
     'check.cpp',
+    'generator.cpp',
     'inputs.cpp',
     'interface.cpp',
     'mutation.cpp',

@@ -13,6 +13,7 @@ std::unique_ptr<Command> make_info_command();
 std::unique_ptr<Command> make_compile_command();
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_check_command();
+std::unique_ptr<Command> make_fuzz_command();
 std::unique_ptr<Command> make_loops_command();
 std::unique_ptr<Command> make_validate_command();
 std::unique_ptr<Command> make_disasm_command();

@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
              make_loops_command,
              make_run_command,
              make_check_command,
+             make_fuzz_command,
              make_validate_command,
              make_disasm_command,
              make_opt_command,

@@ -4,7 +4,7 @@ if get_option('b_ndebug') == 'true' or (get_option('b_ndebug') == 'if-release' a
   cli_env += {'CAPROCK_NDEBUG': '1'}
 endif
 
-foreach name : ['bad_input', 'brw', 'check', 'commands', 'compile', 'loops', 'run', 'report']
+foreach name : ['bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loops', 'run', 'report']
   test(name, python,
        args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '--tap', files(f'test_@name@.py')],
        depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
