@@ -92,13 +92,23 @@ class Pipeline {
   void simplify_and_clean(Steps steps, std::string_view name = "nir_simplify") {
     walk(steps, name);
     pass("nir_opt_dce", eliminate_dead_code);
+    renumber();
   }
 
   // A first walk follows passes that change old instructions; the others only add new ones.
   void walk(Steps steps, std::string_view name = "nir_simplify") {
     const bool starts_afresh = steps == kFirstWalk || steps == kLateWalk;
+    if (steps == kFirstWalk) renumber();
     pass(name, simplify, settings_, steps & ~skipped_steps(), starts_afresh ? 0 : settled_);
     settled_ = function().num_defs;
+  }
+
+  // Most indices so far belong to removed instructions, and every side table would pay for them.
+  void renumber() {
+    uint32_t count = 0;
+    for (Block& block : function().blocks())
+      for (Instr& instr : block.instrs) instr.index = count++;
+    settled_ = function().num_defs = count;
   }
 
   template <class Pass, class... Args>

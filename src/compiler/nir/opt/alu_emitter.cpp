@@ -37,13 +37,19 @@ bool computes(const Alu& alu, std::span<const Scalar> srcs, bool commutative) {
   return true;
 }
 
+size_t expected_values(const Function& function, Steps steps) {
+  if (has_any(steps, Steps::late)) return function.num_defs / 4;
+  const bool is_scalar = has_any(steps, Steps::use_counts);
+  return size_t{function.num_defs} * (is_scalar ? 1 : 2);
+}
+
 bool is_division(Op op) { return op >= Op::udiv && op <= Op::imod; }
 
 }  // namespace
 
 AluEmitter::AluEmitter(Function& function, const OptSettings& settings, Steps steps)
     : ranges(function),
-      values(function.num_defs / (has_any(steps, Steps::late) ? 4 : 1)),
+      values(expected_values(function, steps)),
       function_(function),
       ops_(settings.options.alu_ops),
       steps_(steps) {

@@ -11,6 +11,7 @@ namespace {
 
 // Each hoisted value that the loop still reads holds a register throughout it.
 constexpr unsigned kMaxHoistedLiveValues = 12;
+constexpr unsigned kMaxDominatorSteps = 64;
 
 bool is_inside(const Block& block, const Loop& loop) {
   return block.index >= loop.header()->index && block.index < loop.block_after()->index;
@@ -46,8 +47,7 @@ class Hoister {
 
  private:
   static bool is_invariant(const Instr& instr, const Loop& loop) {
-    return can_speculate(instr) &&
-           std::ranges::none_of(instr.srcs(), [&](const Src& src) {
+    return can_speculate(instr) && std::ranges::none_of(instr.srcs(), [&](const Src& src) {
              return is_inside(*src.def->parent().block, loop);
            });
   }
@@ -74,9 +74,11 @@ bool needs_neighbours(const Instr& user) {
   return intrinsic && intrinsic->op >= IntrinsicOp::ddx && intrinsic->op <= IntrinsicOp::ddy_coarse;
 }
 
-Block* common_dominator(Block* a, Block* b) {
-  while (!a->dominates(*b)) a = a->imm_dom;
-  return a;
+// Null if it is far above `a`, which keeps sinking linear.
+Block* nearby_common_dominator(Block* a, const Block* b) {
+  for (unsigned step = 0; step < kMaxDominatorSteps; ++step, a = a->imm_dom)
+    if (a->dominates(*b)) return a;
+  return nullptr;
 }
 
 // Goes backwards, so that users are in their final place before their operands move.
@@ -145,7 +147,8 @@ class Sinker {
       if (block == home || !block->is_reachable() ||
           (!use.is_if() && needs_neighbours(*use.parent_instr())))
         return home;
-      latest = latest ? common_dominator(latest, block) : block;
+      latest = latest ? nearby_common_dominator(latest, block) : block;
+      if (!latest) return home;
     }
     if (!latest) return nullptr;
     const Loop* own_loop = home->loop_depth ? home->enclosing_loop() : nullptr;

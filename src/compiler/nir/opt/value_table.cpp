@@ -79,7 +79,8 @@ bool same_value(const Instr& a, const Instr& b) {
 
 }  // namespace
 
-ValueTable::ValueTable(size_t expected) : entries_(std::bit_ceil(std::max<size_t>(expected, 64))) {}
+ValueTable::ValueTable(size_t expected)
+    : entries_(std::bit_ceil(std::max<size_t>(2 * expected, 64))) {}
 
 void ValueTable::grow() {
   const std::vector<Entry> old = std::exchange(entries_, std::vector<Entry>(entries_.size() * 4));

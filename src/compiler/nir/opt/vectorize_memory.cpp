@@ -112,6 +112,8 @@ class Vectorizer {
     const std::optional<MemoryAccess> access = as_memory_access(instr);
     const Spaces written = spaces_written(instr);
     const Spaces observed = spaces_observed(instr);
+    // Ending the invocation may be all that keeps a later load in bounds.
+    if (observed == Spaces::all) return close([](const Pending&) { return true; });
     // Later loads move up past this instruction, and earlier stores down.
     if (observed != Spaces::none) {
       close([&](const Pending& open) {

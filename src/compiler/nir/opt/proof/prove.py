@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-import z3  # type: ignore[import]
+import z3
 
 from compiler.nir.opcodes import OPCODES
 from compiler.nir.opt.proof.smt import INTEGER_PRIMITIVES, Bits, FloatMode, as_real, to_smt
@@ -21,7 +21,7 @@ MODES = (FloatMode("default"), FloatMode("flush to zero", flushes=True),
          FloatMode("round toward zero", rounding="toward_zero"))
 
 # Z3 counts its own steps, so the outcome does not depend on the machine.
-DEFAULT_EFFORT = 5_000_000
+DEFAULT_EFFORT = 2_000_000
 FEW_CASES, MOST_CASES = 64, 1024
 
 # The first operand of these opcodes that counts bits.
@@ -151,8 +151,8 @@ class Claim:
         return bool(solve(general.refutation(), effort)[0] == z3.unsat)
 
     def decide(self, formula: Any, effort: int) -> Verdict:
-        answer, model = solve(formula, effort // 10)
-        if answer == z3.unknown and self.holds_for_any_product(effort // 10):
+        answer, model = solve(formula, effort // 4)
+        if answer == z3.unknown and self.holds_for_any_product(effort // 4):
             answer = z3.unsat
         cases = list(self.cases()) if answer == z3.unknown else []
         if answer == z3.unknown and not 0 < len(cases) <= FEW_CASES:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import z3  # type: ignore[import]
+import z3
 
 from compiler.nir.meaning import Term
 from compiler.nir.opt.rules.language import literal_bits

@@ -89,6 +89,16 @@ TEST(Vectorizing, DoesNotCrossAnAccessThatMayOverlap) {
                      "store_ssbo 7, 0, 0\n%y = load_ssbo 1, 8\nstore_ssbo %y, 0, 4");
 }
 
+TEST(Vectorizing, KeepsALoadBehindTheKillThatGuardsIt) {
+  expect_no_progress(named("opt_load_store_vectorize"), R"(
+    shader: fragment
+    %x = load_ssbo 0, 0
+    %c = ieq %x, 0
+    terminate_if %c
+    %y = load_ssbo 0, 4
+  )");
+}
+
 TEST(Shrinking, DropsComponentsAtBothEnds) {
   expect_pass(named("opt_shrink_vectors"), R"(
     32x4 %v = load_ubo 0, 16 (align_mul=16)

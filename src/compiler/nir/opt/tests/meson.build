@@ -19,3 +19,6 @@ test('nir_opt_long', opt_test, args: '--gtest_filter=*Long.*',
 
 test('nir_rule_proofs', python, args: files('../proof/prove.py'),
      env: generator_env, suite: 'long', timeout: 3600)
+test('nir_rule_prover', python,
+     args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_prove.py')],
+     env: generator_env, suite: 'unit', timeout: 120)
