@@ -13,12 +13,9 @@ HEAD = """#version 450
 layout(local_size_x = 64) in;
 layout(set = 0, binding = 0) buffer Data { uint data[]; };
 layout(push_constant) uniform Push { uint n; };
-void main() {
-  uint id = gl_LocalInvocationIndex;
-  uint a = data[id], b = data[id + 64u];
-  uint i;
+uint id, a, b;
 """
-TAIL = "  data[id] = a ^ b;\n}\n"
+GROUP = 50
 GROWTH = 10
 
 
@@ -54,10 +51,22 @@ class Measurement:
     passes: dict[str, float]  # Milliseconds over all runs of each.
 
 
+def shader_text(shape: Shape, size: int) -> str:
+    """The pieces stand in small functions until they are inlined: SPIRV-Tools, which validates the
+    input outside the measured time, takes minutes over one function of 10,000 loops."""
+    pieces = [shape.piece(k) for k in range(size // shape.units_per_piece)]
+    starts = range(0, len(pieces), GROUP)
+    return "\n".join([
+        HEAD,
+        *(f"void part{k}() {{ uint i; {' '.join(pieces[k:k + GROUP])} }}" for k in starts),
+        "void main() { id = gl_LocalInvocationIndex; a = data[id]; b = data[id + 64u];",
+        *(f"part{k}();" for k in starts),
+        "data[id] = a ^ b; }"])
+
+
 def measure(settings: Settings, scratch: Path, shape: Shape, size: int) -> Measurement:
     source = scratch / f"{shape.name}-{size}.comp"
-    pieces = (f"  {shape.piece(k)}\n" for k in range(size // shape.units_per_piece))
-    source.write_text(HEAD + "".join(pieces) + TAIL)
+    source.write_text(shader_text(shape, size))
     with (scratch / "passes.log").open("w+") as log:
         run = run_compiler(caprock_command(settings), settings.target, scratch, [source.name],
                            {**os.environ, "CAPROCK_DEBUG": "passes"}, log)

@@ -98,12 +98,12 @@ EventPtr Conditions::atom(Scalar condition, bool negated) {
     EventPtr event = solve(orders[0]);
     return event ? std::move(event) : solve(orders[1]);
   };
-  note(std::max(diagnose(orders[0]), diagnose(orders[1])));
   EventPtr event = in_either_order([this](const Comparison& comparison) {
     EventPtr integer = solve_integer(comparison, values_, bounds_);
     return integer ? std::move(integer) : solve_float(comparison, values_, bounds_);
   });
   if (event && event->deadline() == event->first(Certainty::possible, 0)) return event;
+  note(std::max(diagnose(orders[0]), diagnose(orders[1])));
 
   // Stepping may do better where a closed form had only bounds of the limit.
   if (EventPtr stepped = solve_by_stepping(condition, negated, values_))

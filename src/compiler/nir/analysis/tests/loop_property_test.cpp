@@ -229,11 +229,13 @@ TEST(LoopPropertyLong, MoreIntegers) { sample_integers(200000, 70000); }
 TEST(LoopPropertyLong, MoreFloats) { sample_floats(100000, 70000); }
 
 void sweep(Op compare, Op op) {
+  // A shift takes its count modulo 8.
+  const uint64_t steps = op_info(op).input_types[1].bit_size ? 16 : 256;
   for (uint64_t start = 0; start < 256; ++start) {
     const LoopShape shape{compare, op, 8};
     const Machine machine(shape);
     CountedLoop loop(shape);
-    for (uint64_t step = 0; step < 256 && !testing::Test::HasFailure(); ++step) {
+    for (uint64_t step = 0; step < steps && !testing::Test::HasFailure(); ++step) {
       // A counter with 256 values has shown them all by then.
       for (uint64_t limit = 0; limit < 256; ++limit)
         check(loop, shape, {start, limit, step}, machine.run({start, limit, step}, 255),
