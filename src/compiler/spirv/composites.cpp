@@ -1,5 +1,7 @@
 // Building, taking apart, copying and selecting values.
 
+#include <array>
+
 #include "compiler/nir/lower/vector_index.h"
 #include "compiler/spirv/translator.h"
 #include "util/diagnostic.h"
@@ -97,12 +99,13 @@ Value copy_logical(Translator& t, const Value& value, const Type& type) {
 
 Value select(Translator& t, Def* condition, const Value& yes, const Value& no) {
   const Type& type = *yes.type;
-  if (yes.kind > ValueKind::composite || no.kind > ValueKind::composite)
-    fail_unsupported(
-        "OpSelect of images, samplers or pointers (VariablePointers) is not supported");
+  if (type.kind == TypeKind::pointer || no.type->kind == TypeKind::pointer)
+    fail_unsupported("null and undefined pointers (VariablePointers) are not supported");
   if (no.type != &type || condition->bit_size != 1 ||
       (condition->num_components != 1 && condition->num_components != type.length))
     fail_bad_input("the operands of OpSelect differ in type");
+  if (yes.kind > ValueKind::composite || no.kind > ValueKind::composite)
+    return choose_pointer(t, std::array{no, yes}, t.b.b2i32(condition));
   t.check_leaves(type);
   if (type.is_composite())
     return t.make_composite(

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -69,6 +70,7 @@ void lower_limit(int resource, rlim_t value) {
 
 [[noreturn]] void run_child(FILE* reply, std::string_view library, uint32_t cpu_seconds,
                             const std::function<std::vector<uint32_t>()>& work) noexcept {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   lower_limit(RLIMIT_CPU, cpu_seconds);
   lower_limit(RLIMIT_CORE, 0);
 #ifndef __SANITIZE_ADDRESS__  // Its shadow memory alone is past the limit.

@@ -19,6 +19,8 @@ inline constexpr uint32_t kMaxTypeNesting = 255;
 
 // Vectors and scalars in one value that is loaded, stored or passed as a whole.
 inline constexpr uint32_t kMaxCompositeLeaves = 1 << 18;
+// Places that a selected pointer may point to.
+inline constexpr uint32_t kMaxPointerChoices = 64;
 // Before inlining.
 inline constexpr uint32_t kMaxInstructions = 1 << 21;
 // Scalars in one type.

@@ -1,7 +1,9 @@
 // Pointers, and loads and stores through them.
 
 #include <bit>
+#include <vector>
 
+#include "compiler/spirv/limits.h"
 #include "compiler/spirv/names.h"
 #include "compiler/spirv/translator.h"
 #include "util/bits.h"
@@ -37,7 +39,7 @@ bool is_address(const Value& pointer) { return pointer.kind <= ValueKind::undef;
 
 const nir::Type* layout_behind(Translator& t, const Value& address) {
   if (address.type->kind != TypeKind::address)
-    fail_unsupported("null, undefined and selected pointers (VariablePointers) are not supported");
+    fail_unsupported("null and undefined pointers (VariablePointers) are not supported");
   const nir::Type* layout = address.layout ? address.layout : t.type(address.type->pointee).nir;
   if (!layout) fail_bad_input("type %{} cannot be in memory", address.type->pointee);
   return layout;
@@ -68,16 +70,19 @@ Value constant_part(Translator& t, const Value& pointer, uint64_t i) {
 
 Value step_into(Translator& t, const Value& pointer, Id index_id) {
   const Type& type = *pointer.type;
+  if (pointer.kind == ValueKind::choice) {
+    std::vector<Value> options;
+    for (const Value& option : pointer.choice->options)
+      options.push_back(step_into(t, option, index_id));
+    return choose_pointer(t, options, pointer.choice->index);
+  }
   if (type.kind == TypeKind::struct_)
     return constant_part(t, pointer, t.constant_operand(index_id));
   if (!type.element) fail_bad_input("an access chain indexes type %{}", type.id);
   if (pointer.kind == ValueKind::split) {
-    const auto index = t.constant_bits(t.value(index_id));
-    if (!index)
-      fail_unsupported(
-          "a variable index into input or output blocks whose members have "
-          "decorations is not supported");
-    return constant_part(t, pointer, *index);
+    if (const auto index = t.constant_bits(t.value(index_id)))
+      return constant_part(t, pointer, *index);
+    return choose_pointer(t, {pointer.parts, type.length}, t.def(index_id));
   }
   Def* index = resize_integer(t.b, t.def(index_id), 32, true);
   if (pointer.kind == ValueKind::system_value)
@@ -165,6 +170,25 @@ Def* array_length(Translator& t, Instruction inst) {
   return length;
 }
 
+// Only the chosen option may be accessed: another may be out of bounds.
+template <class Visit>
+void for_chosen(Translator& t, const Choice& choice, Visit visit) {
+  for (size_t i = 0; i < choice.options.size(); ++i) {
+    nir::If* branch = t.b.push_if(t.b.ieq_imm(choice.index, i));
+    visit(choice.options[i]);
+    t.b.pop_if(branch);
+  }
+}
+
+Value load_chosen(Translator& t, const Value& pointer, Access access) {
+  const Value result{.kind = ValueKind::variable,
+                     .type = pointer.type,
+                     .storage = t.make_local(*pointer.type, "chosen")};
+  for_chosen(t, *pointer.choice,
+             [&](const Value& option) { store(t, result, load(t, option, access)); });
+  return load(t, result);
+}
+
 Access access_for(const nir::Deref& deref, Access access) {
   using nir::VarMode;
   const bool read_only =
@@ -173,6 +197,20 @@ Access access_for(const nir::Deref& deref, Access access) {
 }
 
 }  // namespace
+
+Value choose_pointer(Translator& t, std::span<const Value> options, Def* index) {
+  Choice choice{t.scratch.copy(options), index, 0};
+  for (const Value& option : options) {
+    if (option.kind <= ValueKind::handle || !option.type->nir)
+      fail_unsupported("OpSelect of images and samplers is not supported");
+    choice.places += option.kind == ValueKind::choice ? option.choice->places : 1;
+  }
+  if (choice.places > kMaxPointerChoices)
+    fail_unsupported("a pointer to one of more than {} places is not supported",
+                     kMaxPointerChoices);
+  return {
+      .kind = ValueKind::choice, .type = options[0].type, .choice = t.scratch.make<Choice>(choice)};
+}
 
 Value as_logical_pointer(Translator& t, const Value& pointer, uint32_t alignment) {
   if (!is_address(pointer)) return pointer;
@@ -188,6 +226,7 @@ Value as_logical_pointer(Translator& t, const Value& pointer, uint32_t alignment
 Value load(Translator& t, const Value& pointer, Access access) {
   const Type& type = *pointer.type;
   if (pointer.kind == ValueKind::system_value) return load_system_value(t, pointer);
+  if (pointer.kind == ValueKind::choice) return load_chosen(t, pointer, access);
   if (type.is_numeric()) {
     nir::Deref* deref = t.deref(pointer);
     Def* loaded = t.b.load_deref(deref, access_for(*deref, pointer.access | access));
@@ -219,7 +258,9 @@ void store(Translator& t, const Value& pointer, const Value& value, Access acces
   const Type& type = *pointer.type;
   if (pointer.kind == ValueKind::system_value)
     fail_unsupported("the built-in output {} is not supported", name_of(pointer.built_in));
-  if (type.is_numeric()) {
+  if (pointer.kind == ValueKind::choice) {
+    for_chosen(t, *pointer.choice, [&](const Value& option) { store(t, option, value, access); });
+  } else if (type.is_numeric()) {
     nir::Deref* deref = t.deref(pointer);
     using nir::VarMode;
     if (has_any(deref->mode, VarMode::ubo | VarMode::push_const | VarMode::shader_in))

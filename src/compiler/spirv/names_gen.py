@@ -15,6 +15,7 @@ NEWER_CAPABILITIES = {
     4166: "TileImageColorReadAccessEXT",
     4167: "TileImageDepthReadAccessEXT",
     4168: "TileImageStencilReadAccessEXT",
+    4473: "UntypedPointersKHR",
     5087: "QuadControlKHR",
     5116: "BFloat16TypeKHR",
     5336: "RayTracingPositionFetchKHR",

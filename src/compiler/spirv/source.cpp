@@ -83,6 +83,14 @@ bool looks_like_spirv_text(std::string_view text) {
   return text.starts_with(';') || text.starts_with('%') || text.starts_with("OpCapability");
 }
 
+// HLSL is often saved as .vert or .frag too. It has no version line, and words of its own.
+Language language_of(std::string_view text, const FileName& name) {
+  if (!name.format.empty()) return name.format == "hlsl" ? Language::hlsl : Language::glsl;
+  const auto has = [text](std::string_view word) { return text.find(word) != text.npos; };
+  const bool has_hlsl_words = has("SV_") || has("numthreads") || has("register(") || has("[[vk::");
+  return has_hlsl_words && !has("#version") ? Language::hlsl : Language::glsl;
+}
+
 Stage stage_of(const SourceOptions& options, const FileName& name) {
   if (options.stage) return *options.stage;
   if (!name.stage)
@@ -107,11 +115,7 @@ std::vector<uint32_t> translate(std::string_view bytes, const SourceOptions& opt
   const std::string text = normalized_text(bytes);
   if (name.format == "spvasm" || looks_like_spirv_text(text)) return assemble(text);
 
-  // Only GLSL has a version line, which settles it for standard input.
-  const bool named = name.stage || !name.format.empty();
-  const bool hlsl = named ? name.format == "hlsl" : text.find("#version") == std::string::npos;
-  return compile_high_level(text, hlsl ? Language::hlsl : Language::glsl, stage_of(options, name),
-                            options);
+  return compile_high_level(text, language_of(text, name), stage_of(options, name), options);
 }
 
 }  // namespace

@@ -123,6 +123,7 @@ Value load_system_value(Translator& t, const Value& pointer);
 Value load(Translator& t, const Value& pointer, nir::Access access = nir::Access::none);
 void store(Translator& t, const Value& pointer, const Value& value,
            nir::Access access = nir::Access::none);
+Value choose_pointer(Translator& t, std::span<const Value> options, Def* index);
 // A logical pointer as it is, or a cast of an address.
 Value as_logical_pointer(Translator& t, const Value& pointer, uint32_t alignment = 0);
 

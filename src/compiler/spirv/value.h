@@ -69,6 +69,8 @@ struct Storage {
   const Value* held = nullptr;  // The image, sampler or pointer in a variable of such a type.
 };
 
+struct Choice;
+
 enum class ValueKind : uint8_t {
   none,
   type,
@@ -84,8 +86,9 @@ enum class ValueKind : uint8_t {
 
   // Logical pointers.
   deref,
-  variable,      // storage
-  split,         // An input or output whose parts are variables of their own.
+  variable,  // storage
+  split,     // An input or output whose parts are variables of their own.
+  choice,
   system_value,  // built_in, and an index (def) if it points at one component.
 };
 
@@ -105,12 +108,20 @@ struct Value {
     const Value* parts;
     nir::Deref* deref;
     Storage* storage;
+    const Choice* choice;
     nir::Function* function;
   };
   union {
     nir::Deref* sampler = nullptr;
     const nir::Type* layout;  // What an address points to, if a struct gave it a matrix layout.
   };
+};
+
+// One of several pointers, chosen at run time.
+struct Choice {
+  std::span<const Value> options;
+  nir::Def* index;
+  uint32_t places;  // Counts the options of options.
 };
 
 }  // namespace caprock::spirv

@@ -64,6 +64,7 @@ class InterfaceDeclarer {
 
   // Moves `varying.location` past what it declares.
   Value declare(const Type& type, Varying& varying) {
+    t_.check_leaves(type);
     if (slots_.size(*type.nir) > 4 * kMaxVaryingSlots)
       fail_unsupported("'{}' takes more locations than a stage has", name_);
     if (type.kind == TypeKind::struct_) return split_struct(type, varying);

@@ -146,6 +146,10 @@ TEST(Source, ClashingHlslRegistersAreSeparated) {
   EXPECT_THAT(numbers, testing::ElementsAre(0, 100, 101));
 }
 
+TEST(Source, HlslIsRecognisedUnderAStagesName) {
+  EXPECT_EQ(outcome("float4 main() : SV_Target { return 1; }", {"a.frag"}), "ok");
+}
+
 TEST(Source, FileNamesTellShadersFromOtherFiles) {
   for (const char* name : {"a.frag", "a.SPV", "x/a.comp.glsl", "a.spvasm", "a.geom"})
     EXPECT_TRUE(is_shader_file_name(name)) << name;

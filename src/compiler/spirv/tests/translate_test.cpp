@@ -22,6 +22,7 @@ const std::string kResults =
 std::vector<uint32_t> from_assembly(const std::string& body, const std::string& modes = "") {
   return load_source(R"(OpCapability Shader
     OpCapability DenormFlushToZero
+    OpCapability VariablePointersStorageBuffer
     OpMemoryModel Logical GLSL450
     OpEntryPoint GLCompute %main "main" %index %out
     OpExecutionMode %main LocalSize 64 1 1
@@ -44,6 +45,7 @@ std::vector<uint32_t> from_assembly(const std::string& body, const std::string& 
     %c0 = OpConstant %uint 0
     %c10 = OpConstant %uint 10
     %c20 = OpConstant %uint 20
+    %c100 = OpConstant %uint 100
     %index = OpVariable %input_word Input
     %out = OpVariable %buffer_block StorageBuffer
     %main = OpFunction %void None %type
@@ -77,6 +79,23 @@ TEST(Translate, SidesOfASelectionMayMeetBeforeItsMerge) {
                                     32)[1];
   for (uint32_t id = 0; id < 64; ++id)
     EXPECT_EQ(word_at(results, id), id < 10 ? 0 : id < 20 ? id + 20 : id + 10);
+}
+
+TEST(Translate, PointersMayBeSelected) {
+  const Binding results = interpret(*compiled(from_assembly(R"(
+    %own = OpAccessChain %buffer_word %out %c0 %id
+    %wide = OpIMul %uint %id %c10
+    %far_index = OpIAdd %uint %wide %c100
+    %far = OpAccessChain %buffer_word %out %c0 %far_index
+    OpStore %own %c10
+    %low = OpULessThan %bool %id %c20
+    %either = OpSelect %buffer_word %low %own %far
+    OpStore %either %id
+    %through = OpLoad %uint %either
+    %direct = OpLoad %uint %own
+    %result = OpIAdd %uint %through %direct)")),
+                                    32)[1];
+  for (uint32_t id = 0; id < 64; ++id) EXPECT_EQ(word_at(results, id), id < 20 ? 2 * id : id + 10);
 }
 
 TEST(Translate, EntryPointsAreChosenByNameAndStage) {

@@ -13,6 +13,11 @@ layout(location = 8) in Block {
   mat2 frame;
 } block;
 
+layout(location = 11) in Layer {
+  flat int weight;
+  vec2 shift;
+} layers[2];
+
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec4 moved;
 layout(location = 2) out ivec3 integers;
@@ -22,5 +27,6 @@ void main() {
   color.xy += block.frame * elements[uint(choice) % 3];
   moved = vec4(interpolateAtCentroid(smooth_value.y), interpolateAtSample(centroid_value, 0).z,
                interpolateAtOffset(elements[choice & 1], vec2(0.25, -0.125)));
+  color.zw += layers[choice & 1].shift * layers[1].weight;
   integers = ivec3(flat_value, block.id);
 }
