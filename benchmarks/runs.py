@@ -40,7 +40,8 @@ def read_rows(lines: Iterable[str], target: str) -> Rows:
     reader = csv.DictReader(lines)
     if not {"shader", "target", "status"} <= set(reader.fieldnames or ()):
         raise BenchmarkError("expected statistics with the columns shader, target and status")
-    return {row["shader"].removeprefix("./"): row for row in reader if row["target"] == target}
+    rows = (row | {"shader": row["shader"].removeprefix("./")} for row in reader)
+    return {row["shader"]: row for row in rows if row["target"] == target}
 
 
 def write_rows(path: Path, rows: Rows) -> None:

@@ -13,9 +13,13 @@ HEAD = """#version 450
 layout(local_size_x = 64) in;
 layout(set = 0, binding = 0) buffer Data { uint data[]; };
 layout(push_constant) uniform Push { uint n; };
-uint id, a, b;
+void main() {
+  uint id = gl_LocalInvocationIndex;
+  uint a = data[id], b = data[id + 64u];
+  uint i;
 """
-GROUP = 50
+TAIL = "  data[id] = a ^ b;\n}\n"
+CONSTANTS = 500  # glslang, which is outside the measured time, is quadratic in distinct ones.
 GROWTH = 10
 
 
@@ -52,16 +56,8 @@ class Measurement:
 
 
 def shader_text(shape: Shape, size: int) -> str:
-    """The pieces stand in small functions until they are inlined: SPIRV-Tools, which validates the
-    input outside the measured time, takes minutes over one function of 10,000 loops."""
-    pieces = [shape.piece(k) for k in range(size // shape.units_per_piece)]
-    starts = range(0, len(pieces), GROUP)
-    return "\n".join([
-        HEAD,
-        *(f"void part{k}() {{ uint i; {' '.join(pieces[k:k + GROUP])} }}" for k in starts),
-        "void main() { id = gl_LocalInvocationIndex; a = data[id]; b = data[id + 64u];",
-        *(f"part{k}();" for k in starts),
-        "data[id] = a ^ b; }"])
+    count = size // shape.units_per_piece
+    return HEAD + "".join(f"  {shape.piece(k % CONSTANTS)}\n" for k in range(count)) + TAIL
 
 
 def measure(settings: Settings, scratch: Path, shape: Shape, size: int) -> Measurement:

@@ -125,7 +125,7 @@ StatisticsFile read_rows(CsvReader& reader, const Cells& header) {
     std::string shader = cell("shader");
     // The quote keeps a spreadsheet from running the name as a formula, and it may drop it.
     if (shader.starts_with('\'') && shader.find_first_of("=+-@\t\r") == 1) shader.erase(0, 1);
-    if (!file[cell("target")].emplace(shader, std::move(row)).second)
+    if (!file[lower_case(cell("target"))].emplace(shader, std::move(row)).second)
       reader.fail(fmt::format("{} for {} is listed twice", shader, cell("target")));
   }
   return file;
