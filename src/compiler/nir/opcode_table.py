@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from compiler.nir.meaning import UNSIZED, Term, operand
 
@@ -21,7 +22,7 @@ class Type:
 
 INT, UINT, FLOAT, BOOL = Type("int_"), Type("uint"), Type("float_"), Type("bool_", 1)
 
-Meaning = Callable[..., Term | Sequence[Term]]
+Meaning = Callable[..., Any]  # Takes terms, and gives a term or a sequence of them.
 
 
 @dataclass(frozen=True)

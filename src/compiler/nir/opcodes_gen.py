@@ -75,7 +75,9 @@ def main() -> None:
     template, output = sys.argv[1:]
     text = Template(Path(template).read_text()).render(opcodes=list(OPCODES.values()),
                                                        lane_statements=lane_statements)
-    Path(output).write_text(text)
+    # An untouched header rebuilds nothing.
+    if not Path(output).exists() or Path(output).read_text() != text:
+        Path(output).write_text(text)
 
 
 if __name__ == "__main__":

@@ -86,8 +86,11 @@ Scalar AluEmitter::emit(Op op, std::span<const Scalar> given, Alu* reusable, boo
       info.first_unsized_input < 0 ? 32 : srcs[info.first_unsized_input].def->bit_size;
 
   if (has(Steps::fold)) {
-    if (op == Op::bcsel && (is_undef(srcs[0]) || is_undef(srcs[1]))) return srcs[2];
-    if (op == Op::bcsel && is_undef(srcs[2])) return srcs[1];
+    if (op == Op::bcsel) {
+      if (is_constant(srcs[0])) return srcs[*const_value(srcs[0]) ? 1 : 2];
+      if (is_undef(srcs[0]) || is_undef(srcs[1])) return srcs[2];
+      if (is_undef(srcs[2])) return srcs[1];
+    }
     if (all_known) return fold(op, srcs, unsized);
   }
   if (has(Steps::algebraic | Steps::lower)) {

@@ -116,8 +116,9 @@ class Tables:
             self.needs.append(needs(rule))
             inner = [(arg.args + [ANYTHING] * 2)[i] for arg in search.args[:2] for i in range(2)]
             self.variants.append(
-                f"{{{packed_keys(search.args)}, {packed_keys(inner)}, {self.add_node(search, rule)},"
-                f" {replace}, {conditions}, RuleNeeds({needs(rule)}), {int(rule.last_resort)}}}")
+                f"{{{packed_keys(search.args)}, {packed_keys(inner)}, "
+                f"{self.add_node(search, rule)}, {replace}, {conditions}, "
+                f"RuleNeeds({needs(rule)}), {int(rule.last_resort)}}}")
 
     def add_group(self, first: int) -> None:
         rows = []

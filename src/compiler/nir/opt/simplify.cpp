@@ -1,7 +1,6 @@
 // The optimiser's main walk: scalarising, copy propagation, folding, rules, value numbering,
 // trivial phis and constant branches, all at once.
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -20,8 +19,11 @@ constexpr unsigned kMaxWalks = 3;
 class Simplifier {
  public:
   Simplifier(Function& function, const OptSettings& settings, Steps steps, uint32_t settled)
-      : function_(function), emitter_(function, settings, steps), live_(function.num_blocks),
-        settled_(settled), disturbed_(settled) {}
+      : function_(function),
+        emitter_(function, settings, steps),
+        live_(function.num_blocks),
+        settled_(settled),
+        disturbed_(settled) {}
 
   bool run() {
     for (Block& block : function_.blocks()) visit(block);
@@ -178,12 +180,14 @@ class Simplifier {
     return !folded.remove;
   }
 
-  bool is_settled(const Alu& alu) const {
+  bool is_settled(const Alu& alu, std::span<const Scalar> srcs) const {
     const auto untouched = [&](const Def& def) {
       return def.index < settled_ && !disturbed_.test(def.index);
     };
-    return untouched(alu) &&
-           std::ranges::all_of(alu.srcs(), [&](const Src& src) { return untouched(*src.def); });
+    if (!untouched(alu)) return false;
+    for (size_t i = 0; i < srcs.size(); ++i)
+      if (srcs[i].def != alu.src[i].def || !untouched(*srcs[i].def)) return false;
+    return true;
   }
 
   void visit(Alu& alu) {
@@ -209,8 +213,8 @@ class Simplifier {
       for (unsigned c = 0; c < alu.num_components; ++c) {
         for (unsigned i = 0; i < alu.num_srcs; ++i)
           srcs[i] = resolve(alu.src[i].scalar(c), *block_);
-        results[c] =
-            results.size() == 1 ? emitter_.simplify(alu, srcs, is_settled(alu)) : emitter_.emit(alu.op, srcs);
+        results[c] = results.size() == 1 ? emitter_.simplify(alu, srcs, is_settled(alu, srcs))
+                                         : emitter_.emit(alu.op, srcs);
       }
     }
     if (results[0].def != &alu) replace(alu, emitter_.gather(results));

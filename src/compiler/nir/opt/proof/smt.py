@@ -37,6 +37,10 @@ def mul_high(signed: bool, a: Bits, b: Bits) -> Bits:
     return z3.Extract(wide - 1, a.size(), resize(a, wide, signed) * resize(b, wide, signed))
 
 
+def bits_of(a: Bits) -> list[Bits]:
+    return [z3.Extract(i, i, a) for i in range(a.size())]
+
+
 def highest_bit(a: Bits) -> Bits:
     position = z3.BitVecVal(-1, 32)
     for i in range(a.size()):
@@ -64,9 +68,9 @@ INTEGER_PRIMITIVES: dict[str, Callable[..., Bits]] = {
     "unsigned_rem": z3.URem,
     "signed_div": lambda a, b: a / b,
     "signed_rem": z3.SRem,
-    "count_bits": lambda a: resize(sum(resize(z3.Extract(i, i, a), 7) for i in range(a.size())), 32),
+    "count_bits": lambda a: resize(sum(resize(b, 7) for b in bits_of(a)), 32),
     "highest_bit": highest_bit,
-    "reverse_bits": lambda a: z3.Concat(*(z3.Extract(i, i, a) for i in range(a.size()))),
+    "reverse_bits": lambda a: z3.Concat(bits_of(a)),
 }
 
 

@@ -93,8 +93,6 @@ for name in ("ieq", "ine", "ilt", "ige", "ult", "uge", "feq", "fneu", "flt", "fg
             rule(f"{name}(K, {choice})", f"bcsel(c, {name}(K, {yes}), {name}(K, {no}))")
 
 # Selections.
-rule("bcsel(True, a, b)", "a")
-rule("bcsel(False, a, b)", "b")
 rule("bcsel(c, a, a)", "a")
 rule("bcsel(~c, a, b)", "bcsel(c, b, a)")
 rule("bcsel(c, bcsel(c, a, b), d)", "bcsel(c, a, d)")
@@ -130,5 +128,9 @@ for name in ("iadd", "imul", "iand", "ior", "ishl", "ushr", "fadd", "fmul"):
     rule(f"{name}(once(bcsel(c, I, J)), K)", f"bcsel(c, {name}(I, K), {name}(J, K))")
 for name in ("iadd", "ior", "fadd", "fmul"):
     rule(f"bcsel(c, once({name}(a, b)), once({name}(a, d)))", f"{name}(a, bcsel(c, b, d))")
-for name in ("fneg", "fsat", "frcp", "i2f32", "u2f32"):
+# Booleans as masks, which translators from Direct3D write.
+rule("bcsel(c, -1, 0) & bcsel(d, -1, 0)", "bcsel(c & d, -1, 0)")
+rule("bcsel(c, -1, 0) | bcsel(d, -1, 0)", "bcsel(c | d, -1, 0)")
+rule("bcsel(c, -1, 0) & a", "bcsel(c, a, 0)")
+for name in ("inot", "ineg", "fneg", "fsat", "frcp", "i2f32", "u2f32"):
     rule(f"{name}(once(bcsel(c, I, J)))", f"bcsel(c, {name}(I), {name}(J))")

@@ -34,6 +34,7 @@ unflushed("fneg(fneg(a))", "a")
 rule("fabs(fneg(a))", "fabs(a)")
 rule("fabs(fabs(a))", "fabs(a)")
 unflushed("fabs(a)", "a", "ige(low(a), 0)")
+inexact("fsign(a)", "bcsel(fneu(a, 0.0), a & (1 << (bits(a) - 1)) | 1.0, a)")
 
 # Sums.
 rule("fsub(a, b)", "fadd(a, fneg(b))")

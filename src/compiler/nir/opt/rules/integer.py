@@ -96,7 +96,7 @@ rule("a & ~a", "0")
 rule("a | ~a", "-1")
 rule("(a ^ b) ^ b", "a")
 rule("~a ^ ~b", "a ^ b")
-for this, other in ("&|", "|&"):
+for this, other in (("&", "|"), ("|", "&")):
     rule(f"(a {this} b) {this} b", f"a {this} b")
     rule(f"(a {other} b) {this} b", "b")
     rule(f"(~a {other} b) {this} a", f"a {this} b")

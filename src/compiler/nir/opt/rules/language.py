@@ -123,8 +123,8 @@ class Parser:
         if name == "bits":
             return Node("fact", name, [subject], Width(frozenset((32,))))
         subject.width.unify(Width(INTEGERS if name in ("ones", "most") else FLOATS))
-        is_boolean = name in ("number", "whole")
-        return Node("fact", name, [subject], Width(frozenset((1,))) if is_boolean else subject.width)
+        width = Width(frozenset((1,))) if name in ("number", "whole") else subject.width
+        return Node("fact", name, [subject], width)
 
     @staticmethod
     def literal(value: int | float) -> Node:

@@ -37,7 +37,8 @@ def test_a_wrong_rule_fails_the_run():
     assert prove_all([Rule("a + 0", "a"), Rule("a + 1", "a")]) == 1
 
 
-@pytest.mark.parametrize("search, replace", [("a + b", "c"), ("fadd(a@8, b)", "a"), ("ine(a)", "a")])
+@pytest.mark.parametrize("search, replace",
+                         [("a + b", "c"), ("fadd(a@8, b)", "a"), ("ine(a)", "a")])
 def test_a_malformed_rule_is_refused(search, replace):
     with pytest.raises(ValueError):
         Rule(search, replace)
