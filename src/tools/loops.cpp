@@ -246,9 +246,12 @@ class LoopsCommand final : public Command {
       if (!loops[i].loop->id && !input.words().empty()) continue;
       rows.push_back(loop_json(loops[i]));
       if (!target) continue;
-      rows.back()["unroll"] = {{"target", target->name()},
-                               {"action", decisions[i].action},
-                               {"reason", decisions[i].reason}};
+      const bool counted_later = decisions[i].action == "unroll" && !loops[i].max_trip_count;
+      rows.back()["unroll"] = {
+          {"target", target->name()},
+          {"action", decisions[i].action},
+          {"reason", (counted_later ? "unrolling other loops gives it a count; " : "") +
+                         decisions[i].reason}};
     }
     return rows;
   }

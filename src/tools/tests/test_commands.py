@@ -9,6 +9,7 @@ import pytest
 from conftest import BINARY, EXAMPLES, ROOT, run
 
 NIR = "// caprock nir 1\n%a = iadd 1, 2\nstore_ssbo %a, 0, 0\n"
+BACKEND_MARKS = [("brw", "brw::validator::"), ("sb", "sb::validate(")]
 
 
 def commands():
@@ -95,8 +96,10 @@ def test_reading_ir_names_the_build_that_can(arguments):
 
 def validator_symbols():
     symbols = subprocess.run(["nm", "-C", BINARY], capture_output=True, text=True, check=True)
-    marks = ("::validator::", "check_allocation(")
-    return {mark for mark in marks if mark in symbols.stdout}, set(marks)
+    marks = {"nir::validator::", "AllocationChecker::"}
+    backends = {line.split()[1] for line in run("targets").out.splitlines()}
+    marks |= {"::validator::"} | {mark for backend, mark in BACKEND_MARKS if backend in backends}
+    return {mark for mark in marks if mark in symbols.stdout}, marks
 
 
 @pytest.mark.without_validators

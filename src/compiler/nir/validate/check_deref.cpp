@@ -37,6 +37,11 @@ void check_link(const Deref& deref, const Deref& parent, Report& report) {
     return expect_type(deref, parent.type, deref.type, report);
   if (!parent.type->element)
     return report.error(rule::kDeref, at(deref), "{} has no elements", type_name(*parent.type));
+  constexpr VarMode kSizedByApplication =
+      VarMode::ssbo | VarMode::global | VarMode::ubo | VarMode::uniform | VarMode::image;
+  if (!parent.type->length && !has_any(parent.mode, kSizedByApplication))
+    report.error(rule::kDeref, at(deref), "an array in {} memory has no size",
+                 kModeNames(parent.mode));
   expect_type(deref, parent.type->element, deref.type, report);
 }
 

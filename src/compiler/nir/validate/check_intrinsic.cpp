@@ -21,7 +21,9 @@ bool is_legal_index(const Intrinsic& intrinsic, Index index, const Def* data) {
     case Index::write_mask: return value && (!data || value >> data->num_components == 0);
     case Index::align_mul: return std::has_single_bit(value);
     case Index::align_offset: return value == 0 || value < intrinsic.align_mul();
-    case Index::component: return value < 4;
+    // An intrinsic with a component is an input or output, and its base is a slot.
+    case Index::base: return !intrinsic.has(Index::component) || value < kMaxVaryingSlots;
+    case Index::component: return value < 4 && (!data || value + data->num_components <= 4);
     case Index::cluster_size: return value == 0 || std::has_single_bit(value);
     case Index::reduction_op: return is_reduction(static_cast<Op>(value));
     case Index::atomic_op:
