@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "compiler/nir/constant_eval.h"
 #include "compiler/nir/float_ops.h"
 #include "util/bits.h"
 
@@ -100,51 +101,65 @@ double steered_real(double input, double operand, double wanted, Random& random)
   return std::isfinite(guess) && std::abs(guess) < 1e6 ? guess : 0;
 }
 
-// The input is taken to reach the operand as a field of bits, unchanged, moved or divided.
-uint64_t steered_integer(uint64_t input, uint64_t operand, uint64_t wanted,
-                         nir::interp::BitField field, Random& random) {
-  const uint64_t goal = wanted + random.pick({0, 0, 0, 0, 1, -1, 5});
-  if (field.mask != ~0U && (input & field.mask) >> field.shift == operand)
-    return (input & ~uint64_t{field.mask}) |
-           ((goal == operand ? random.bits() | ~input : goal << field.shift) & field.mask);
-  if (input == operand && !random.one_in(4)) return goal;
-  switch (random.below(6)) {
-    case 2:
-    case 3:
-      return operand && goal < 1 << 16
-                 ? std::max<uint64_t>(input, 1) * (goal + random.below(2)) / operand
-                 : std::max<uint64_t>(input, 1) << random.between(2, 8);
-    case 0: return std::max<uint64_t>(goal, 1) << random.below(12);
-    case 1: return random.one_in(2) ? ~input : random.bits();
-    default: return input + ((goal - operand) << field.shift);
+// A value near the other operand that gives the comparison its other outcome.
+uint64_t flipping_operand(const Decision& decision, unsigned side, Random& random) {
+  std::array<uint64_t, 2> operands = decision.operands;
+  const auto outcome = [&] {
+    return nir::evaluate_scalar(decision.op, decision.bit_size, operands);
+  };
+  const auto before = outcome();
+  for (const int64_t distance : {random.pick({0, 0, 0, 3, -3}), 0, 1, -1}) {
+    operands[side] = (decision.operands[side ^ 1] + distance) & low_bits(decision.bit_size);
+    if (outcome() != before) break;
   }
+  return operands[side];
+}
+
+// The input is taken to reach the operand as a field of bits, or moved, or scaled.
+uint64_t steered_integer(uint64_t input, uint64_t operand, uint64_t goal,
+                         nir::interp::BitField field, Random& random) {
+  if (field.mask != ~0U && (input & field.mask) >> field.shift == operand) {
+    const uint64_t placed = goal << field.shift;
+    return (input & ~uint64_t{field.mask}) |
+           ((placed & ~uint64_t{field.mask} ? ~input : placed) & field.mask);
+  }
+  if (input == operand || !random.one_in(3)) return input + ((goal - operand) << field.shift);
+  if (operand && goal < 1 << 16 && random.one_in(2))
+    return std::max<uint64_t>(input, 1) * goal / operand;
+  return random.one_in(4) ? random.bits()
+                          : std::max<uint64_t>(random.pick({input, goal}), 1) << random.below(12);
 }
 
 bool steer_comparison(Inputs& inputs, const Observation& seen, const Decision& decision,
                       Random& random) {
   unsigned side = random.below(2);
   if (!decision.origins[side]) side ^= 1;
-  const std::vector<Knob> knobs = knobs_behind(inputs, seen, decision.origins[side], random);
+  const nir::interp::BitField field = decision.fields[side];
+  const std::vector<Knob> knobs =
+      knobs_behind(inputs, seen,
+                   field.input && !random.one_in(4) ? field.input : decision.origins[side], random);
   if (knobs.empty()) return false;
   const uint64_t operand = decision.operands[side];
   const uint64_t wanted = decision.operands[side ^ 1];
-  const nir::interp::BitField field = decision.fields[side];
   const auto direct = std::ranges::find_if(
       knobs, [&](const Knob& knob) { return (knob.get() & field.mask) >> field.shift == operand; });
   const Knob& knob =
       direct != knobs.end() && random.one_in(2) ? *direct : knobs[random.below(knobs.size())];
+  const bool is_float = nir::op_info(decision.op).input_types[0].base == nir::BaseType::float_;
   const auto number = [&](uint64_t bits) {
-    return decision.is_float ? nir::float_ops::decode({decision.bit_size}, bits)
-                             : static_cast<double>(sign_extend(bits, decision.bit_size));
+    return is_float ? nir::float_ops::decode({decision.bit_size}, bits)
+                    : static_cast<double>(sign_extend(bits, decision.bit_size));
   };
   if (knob.is_real())
     knob.set(
         encode_real(knob.field, steered_real(knob.real(), number(operand), number(wanted), random)),
         random);
-  else if (decision.is_float)
+  else if (is_float)
     knob.redraw(any_style(inputs, random), random);
   else
-    knob.set(steered_integer(knob.get(), operand, wanted, field, random), random);
+    knob.set(steered_integer(knob.get(), operand, flipping_operand(decision, side, random), field,
+                             random),
+             random);
   return true;
 }
 
@@ -187,7 +202,7 @@ bool learn_floats(Interface& interface, Inputs& inputs, const Observation& seen,
     Region& region = inputs.regions[read.position.region];
     if (!(read.origin & seen.misread) || !region.layout || read.size != sizeof(float)) continue;
     const Knob knob(inputs, read);
-    if (knob.is_real() || std::isnormal(knob.real()) || knob.get() == 0) continue;
+    if (knob.is_real() || looks_real(knob.get()) || knob.get() == 0) continue;
     const Field as_real{0, sizeof(float), FieldKind::real};
     knob.set(draw(as_real, style, random), random);
     learned = true;

@@ -61,10 +61,9 @@ class Search {
   bool has_budget() const {
     const uint64_t runs = kMaxRuns * options_.effort;
     const uint64_t work = kMaxWork * options_.effort;
-    // Having anything to compare is worth more than another block.
-    if (evidence_.rounds.empty())
-      return runs_ < kMaxRenewals * runs && work_ < 2 * work * kMaxRenewals;
     if (runs_ >= kMaxRenewals * runs || work_ >= kMaxRenewals * work) return false;
+    // Having anything to compare is worth more than another block.
+    if (evidence_.rounds.empty()) return true;
     return runs_ - runs_at_progress_ < runs && work_ - work_at_progress_ < work;
   }
 

@@ -128,6 +128,13 @@ TEST(Check, ProvesNothingFromUndefinedResults) {
         << body;
 }
 
+TEST(Check, LearnsWhichIntegersAreFloats) {
+  const auto shader = compute("y[i] = 1 / (uintBitsToFloat(n) * uintBitsToFloat(mode));");
+  const Evidence evidence = search_inputs(nir::Interpreter(*shader), Interface(*shader), {});
+  EXPECT_FALSE(evidence.rounds.empty());
+  EXPECT_EQ(evidence.interface->push_constants.field_at(8)->kind, FieldKind::real);
+}
+
 TEST(Check, OtherInvocationsStillCount) {
   const auto with_value = [](int value) {
     return compute(fmt::format("uint unset; if (l == 3 && unset > 1) return; u[i] = {};", value));

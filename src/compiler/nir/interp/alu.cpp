@@ -31,7 +31,7 @@ void note_comparison(Wave& wave, const Step& step, Reg dst, std::span<const Reg>
   Decision& decision = wave.watch->decisions[step.slot];
   decision.outcomes |= ((sure & ~held) != 0) | ((sure & held) != 0) << 1;
   if (decision.count++) return;
-  decision.is_float = op_info(step.op).input_types[0].base == BaseType::float_;
+  decision.op = step.op;
   decision.bit_size = step.bit_size;
   for (unsigned i = 0; i < 2; ++i) {
     decision.operands[i] = wave.values(sources[i])[std::countr_zero(sure)];

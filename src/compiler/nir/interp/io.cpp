@@ -140,8 +140,8 @@ void load_input(Wave& wave, const Pointers& from, const Barycentrics* at, Vector
             sim::interpolate(*wave.launch.fragments, index / 4, index % 4, (*at)[lane]));
       wave.values(reg)[lane] = value & low_bits(dst.bit_size);
       if (std::exchange(first, false))
-        wave.status(reg).origins |=
-            wave.watch->origin_of(reinterpret_cast<const uint8_t*>(word), sizeof *word);
+        wave.status(reg).read_from(
+            wave.watch->origin_of(reinterpret_cast<const uint8_t*>(word), sizeof *word));
     }
   }
 }

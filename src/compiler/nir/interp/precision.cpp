@@ -3,7 +3,6 @@
 #include "compiler/nir/interp/precision.h"
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 
 #include "compiler/nir/constant_eval.h"
@@ -187,9 +186,8 @@ class Bounder {
         continue;
       }
       in_.ranges[i] = operand_math_.range_of(in_.values[i], known);
-      const Origins origins = wave_.status(in_.registers[i]).origins;
-      if (known.kind == Uncertainty::exact && !in_.ranges[i].is_point() && std::has_single_bit(origins))
-        wave_.watch->denormal_origins |= origins;
+      if (known.kind == Uncertainty::exact && !in_.ranges[i].is_point())
+        wave_.watch->denormal_origins |= wave_.status(in_.registers[i]).field.input;
       if (std::isnan(in_.ranges[i].low)) return kUnknown;
     }
     if (wave_.watch->exact && all_exact) return bound_exactly(result);

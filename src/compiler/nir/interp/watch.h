@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/nir/interp/shadow_memory.h"
+#include "compiler/nir/opcodes.h"
 #include "util/bit_set.h"
 
 namespace caprock::nir::interp {
@@ -19,6 +20,7 @@ using Origins = uint64_t;
 // A guess at how an integer comes from its input: `(input & mask) >> shift`, or with a full mask,
 // something that grows as that does.
 struct BitField {
+  Origins input = 0;  // None where there is no guess.
   uint32_t mask = ~0U;
   uint32_t shift = 0;
 };
@@ -34,7 +36,7 @@ struct Decision {
 
   uint8_t outcomes = 0;  // Bit 0: it was false for some lane. Bit 1: it was true.
   bool is_branch = false;
-  bool is_float = false;
+  Op op = Op::mov;
   uint8_t bit_size = 0;
   uint32_t count = 0;
   std::array<uint64_t, 2> operands{};  // Of one lane. A branch has only origins.

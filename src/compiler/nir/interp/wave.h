@@ -43,6 +43,10 @@ struct Status {
   BitField field;
 
   LaneMask inexact() const { return unknown | rounded; }
+  void read_from(Origins input) {
+    origins |= input;
+    field = {input};
+  }
   // For a result that depends on every bit of `source`.
   void depend_on(const Status& source) {
     unknown |= source.inexact();
