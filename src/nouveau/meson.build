@@ -1,5 +1,6 @@
 subdir('isa')
 subdir('sim')
+subdir('codegen')
 if with_tests
   subdir('tests')
 endif

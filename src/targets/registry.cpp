@@ -11,6 +11,9 @@
 #ifdef CAPROCK_WITH_R600
 #include "gallium/drivers/r600/target.h"
 #endif
+#ifdef CAPROCK_WITH_NOUVEAU
+#include "nouveau/codegen/target.h"
+#endif
 
 namespace caprock {
 namespace {
@@ -25,6 +28,9 @@ std::vector<const Target*> collect_targets() {
 #endif
 #ifdef CAPROCK_WITH_R600
   add(r600::targets());
+#endif
+#ifdef CAPROCK_WITH_NOUVEAU
+  add(nouveau::targets());
 #endif
   return all;
 }

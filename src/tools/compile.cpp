@@ -64,8 +64,8 @@ class CompileCommand final : public Command {
     arguments.list("-t,--target", "TARGET", target_names_, "A target, or all; may be repeated");
     arguments.number("-j,--jobs", 1, kMaxJobs, jobs_, "Compile this many shaders at once");
     arguments.group("Output");
-    arguments.choice("--emit", {"asm", "bin", "nir", "ir"}, emit_,
-                     "Write a listing, raw machine code, NIR or the back end's IR");
+    arguments.choice("--emit", {"asm", "bin", "cubin", "nir", "ir"}, emit_,
+                     "Write a listing, raw machine code, a CUDA module, NIR or the back end's IR");
     arguments.text("-o,--output", "PATH", output_,
                    "Where to emit; a folder for several shaders or targets (default: stdout)");
     arguments.choice("--stats", {"table", "csv", "json"}, stats_, "The statistics' format");
@@ -99,10 +99,14 @@ class CompileCommand final : public Command {
     return files_.size() > 1 || targets_.size() > 1 || files_[0].path != paths_[0];
   }
 
+  bool emits_bytes() const { return emit_ == "bin" || emit_ == "cubin"; }
+
   void plan_output() {
     if (emit_.empty() && !output_.empty()) {
       const std::string ending = std::filesystem::path(output_).extension();
-      emit_ = ending == ".asm" || ending == ".nir" || ending == ".ir" ? ending.substr(1) : "bin";
+      emit_ = ending == ".asm" || ending == ".nir" || ending == ".ir" || ending == ".cubin"
+                  ? ending.substr(1)
+                  : "bin";
     }
     const bool discards = output_ == "/dev/null";
     const bool emits_to_stdout =
@@ -110,10 +114,10 @@ class CompileCommand final : public Command {
     if (stats_.empty() && !emits_to_stdout) stats_ = "table";
     if (!emits_to_stdout) {
       if (!emit_.empty()) outputs_.emplace(output_, files_, is_batch() && !discards);
-    } else if (stats_ == "csv" || stats_ == "json" || (emit_ == "bin" && !stats_.empty())) {
+    } else if (stats_ == "csv" || stats_ == "json" || (emits_bytes() && !stats_.empty())) {
       fail_bad_input("--emit and --stats cannot share standard output; give -o PATH");
-    } else if (emit_ == "bin" && (files_.size() * targets_.size() > 1 || isatty(STDOUT_FILENO))) {
-      fail_bad_input("--emit bin needs -o PATH here");
+    } else if (emits_bytes() && (files_.size() * targets_.size() > 1 || isatty(STDOUT_FILENO))) {
+      fail_bad_input("--emit {} needs -o PATH here", emit_);
     }
   }
 
@@ -147,6 +151,7 @@ class CompileCommand final : public Command {
     for (uint32_t run = 0; run < (no_time_ ? 1 : repeat_); ++run) {
       best.context = compile_.make_context(file);
       best.context.options.remarks = remarks_;
+      best.context.options.for_cuda = emit_ == "cubin";
       best.context.options.keep_ir = emit_ == "nir" || emit_ == "ir";
       const auto start = std::chrono::steady_clock::now();
       Program program = input.compile(target, best.context);
@@ -160,7 +165,9 @@ class CompileCommand final : public Command {
 
   void emit(size_t index, const Target& target, const Compiled& compiled, Outcome& outcome) const {
     if (emit_.empty()) return;
-    const std::string contents = emit_ == "bin"   ? std::string(as_text(compiled.program.code))
+    Program program = compiled.program;
+    if (emit_ == "cubin") program.code = target.to_cubin(program);
+    const std::string contents = emits_bytes()    ? std::string(as_text(program.code))
                                  : emit_ == "asm" ? target.disassemble(compiled.program.code)
                                  : emit_ == "nir" ? compiled.context.nir_text
                                                   : compiled.context.ir_text;
@@ -174,8 +181,8 @@ class CompileCommand final : public Command {
     const std::string path = outputs_->prepare(
         index, targets_.size() > 1 ? fmt::format(".{}.{}", target.name(), emit_) : "." + emit_);
     refuse_to_overwrite(path, files_[index]);
-    if (emit_ == "bin") {
-      write_program(path, target, compiled.program);
+    if (emits_bytes()) {
+      write_program(path, target, program);
     } else {
       write_file(path, contents);
     }

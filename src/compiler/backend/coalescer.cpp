@@ -16,10 +16,10 @@ bool covers(std::span<const Interval> ranges, uint32_t position) {
 
 }  // namespace
 
-uint32_t Coalescer::add_variable(uint32_t units, bool keeps_size) {
+uint32_t Coalescer::add_variable(uint32_t units, bool keeps_size, uint8_t alignment) {
   const auto id = static_cast<uint32_t>(variables_.size());
   const auto first = static_cast<uint32_t>(units_.size());
-  variables_.push_back({first, units, {id, 0}, keeps_size});
+  variables_.push_back({first, units, {id, 0}, keeps_size, alignment});
   units_.resize(first + units, Unit{id});
   return first;
 }
@@ -151,6 +151,7 @@ bool Coalescer::merge(uint32_t unit_a, uint32_t unit_b) {
   // Two that keep their size are operands that must stay apart.
   if (inner.keeps_size && outer.keeps_size) return false;
   const uint32_t offset = into_outer - into_inner;
+  if (offset % inner.alignment) return false;
   for (uint32_t i = 0; i < inner.units; ++i)
     if (interfere(outer.first_unit + offset + i, inner.first_unit + i)) return false;
 

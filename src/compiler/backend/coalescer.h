@@ -22,8 +22,9 @@ class Coalescer {
 
   explicit Coalescer(std::span<const FlowBlock> blocks) : finder_(blocks) {}
 
-  // Returns its first unit. A variable that keeps its size is never placed in a larger one.
-  uint32_t add_variable(uint32_t units, bool keeps_size);
+  // Returns its first unit. A variable that keeps its size is never placed in a larger one,
+  // and any other only at a multiple of its alignment.
+  uint32_t add_variable(uint32_t units, bool keeps_size, uint8_t alignment = 1);
 
   // Call these in order of position.
   void read(uint32_t unit, uint32_t position, uint32_t block);
@@ -48,6 +49,7 @@ class Coalescer {
     uint32_t units;
     Place parent;
     bool keeps_size;
+    uint8_t alignment;
   };
   struct Unit {
     uint32_t variable;

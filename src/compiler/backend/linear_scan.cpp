@@ -108,6 +108,13 @@ class Scan {
   std::optional<uint32_t> find_run(const RegisterRequest& request, uint32_t now) {
     if (request.units > file_.count) return std::nullopt;
     const uint32_t starts = file_.count - request.units + 1;
+    if (placement_ == Placement::lowest) {
+      for (uint32_t first = 0; first < starts; first += request.alignment)
+        if (is_free(request, first, now) &&
+            !file_.forbidden.overlaps({first, first + request.units}))
+          return first;
+      return std::nullopt;
+    }
     if (placement_ == Placement::tight) {
       // Pairs stay even, so that two freed neighbours always serve another pair.
       const uint32_t step = request.units == 2 ? 2 : 1;

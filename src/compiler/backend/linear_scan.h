@@ -32,6 +32,8 @@ enum class Placement : uint8_t {
   spread,
   // Packs tightly: single registers from the bottom, longer runs from the top.
   tight,
+  // Takes the lowest registers that fit, for hardware that pays for the highest one.
+  lowest,
 };
 
 struct RegisterAssignment {

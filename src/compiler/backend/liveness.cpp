@@ -21,14 +21,14 @@ uint32_t LiveIntervals::loop_at(uint32_t position) const {
   return after == boundaries_.begin() ? kNoLoop : std::prev(after)->innermost;
 }
 
-std::vector<Interval> LiveIntervals::finish() {
+std::vector<Interval> LiveIntervals::finish(Writes writes) {
   if (loops_.empty()) return std::move(intervals_);
   for (Interval& interval : intervals_) {
     if (interval.empty()) continue;
     const uint32_t first = interval.begin;
     const uint32_t last = interval.end - 1;
-    for (uint32_t l = loop_at(first); l != kNoLoop && !loops_[l].span.contains(last);
-         l = loops_[l].parent)
+    for (uint32_t l = writes == Writes::masked ? kNoLoop : loop_at(first);
+         l != kNoLoop && !loops_[l].span.contains(last); l = loops_[l].parent)
       interval.begin = loops_[l].span.begin;
     for (uint32_t l = loop_at(last); l != kNoLoop && !loops_[l].span.contains(first);
          l = loops_[l].parent)

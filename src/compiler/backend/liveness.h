@@ -34,8 +34,12 @@ class LiveIntervals {
   void begin_loop(uint32_t position);
   void end_loop(uint32_t position);
 
-  // What enters or leaves a loop lives through all of it: other lanes may still be going round.
-  std::vector<Interval> finish();
+  // Whether a write may touch the registers of lanes that do not run it.
+  enum class Writes : uint8_t { unmasked, masked };
+
+  // What enters a loop lives through all of it. So does what leaves one, unless writes are masked:
+  // other lanes may still be going round.
+  std::vector<Interval> finish(Writes writes = Writes::unmasked);
 
  private:
   static constexpr uint32_t kNoLoop = UINT32_MAX;

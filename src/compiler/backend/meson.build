@@ -2,6 +2,7 @@ libbackend = static_library('caprock_backend',
   files(
     'allocation_checker.cpp',
     'coalescer.cpp',
+    'dominance.cpp',
     'linear_scan.cpp',
     'list_scheduler.cpp',
     'liveness.cpp',

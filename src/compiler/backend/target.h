@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -42,6 +43,11 @@ class Target {
   // Machine code in and out. The program has no launch state if none came with its bytes.
   virtual Program optimize_code(const Program& /*program*/, CompileContext& /*context*/) const {
     fail_bad_input("{} does not optimise machine code; 'caprock disasm' lists it", name());
+  }
+
+  // Takes a program that was compiled with CompileOptions::for_cuda.
+  virtual std::vector<uint8_t> to_cubin(const Program& /*program*/) const {
+    fail_bad_input("a cubin is for NVIDIA targets, not for {}", name());
   }
 
   virtual std::string disassemble(std::span<const uint8_t> code) const = 0;

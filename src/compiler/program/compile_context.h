@@ -21,6 +21,7 @@ struct CompileOptions {
   bool exact = false;           // No inexact rewrites and no fusing.
   bool remarks = false;         // Collect CompileContext::remarks.
   bool keep_ir = false;         // Collect CompileContext::nir_text and ir_text.
+  bool for_cuda = false;        // For Target::to_cubin: ask only for what a CUDA launch gives.
   uint32_t register_limit = 0;  // Registers that the allocator may use; 0 is all.
 };
 

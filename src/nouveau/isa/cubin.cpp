@@ -15,7 +15,6 @@ namespace {
 using Bytes = std::span<const uint8_t>;
 
 constexpr uint32_t kInfoSection = SHT_LOPROC;
-constexpr uint32_t kStackPointerOffset = 0x28;
 constexpr uint32_t kMaxParameterBytes = 4096;
 
 // An attribute in a .nv.info section is this, then `size` bytes if its format is kSized.
@@ -151,7 +150,8 @@ uint32_t parameter_bytes(Chip chip, const LaunchState& launch) {
     const Content content = entry.content;
     const bool is_parameter = content == Content::push_constants || content == Content::buffer ||
                               content == Content::constant_data_address;
-    if (entry.bank != 0 || !(is_parameter || content == Content::workgroup_count))
+    if (entry.bank != 0 ||
+        !(is_parameter || content == Content::workgroup_count || content == Content::stack_pointer))
       fail_unsupported("a cubin of a shader that uses more than buffers and push constants");
     end = std::max(end, entry.offset + entry.bytes);
   }
@@ -349,7 +349,7 @@ Program program_from_kernel(Chip chip, const CubinKernel& kernel, uint32_t point
   // The rest of what precedes the parameters is CUDA's own, and reads as zero.
   add(Content::workgroup_size, kWorkgroupSizeOffset, 12);
   add(Content::workgroup_count, kWorkgroupCountOffset, 12);
-  add(Content::literal, kStackPointerOffset, 4).value = kernel.stack_bytes;
+  add(Content::stack_pointer, kStackPointerOffset, 4);
   for (uint32_t i = 0; i < pointers; ++i)
     add(Content::buffer, parameter_offset(chip) + 8 * i, 8).descriptor = DescriptorId{0, i};
   add(Content::push_constants, parameter_offset(chip) + 8 * pointers, kMaxParameterBytes);

@@ -123,8 +123,7 @@ class OperandPrinter {
         inst_.info().unit == Unit::memory && inst_.op != Opcode::ldl && inst_.op != Opcode::stl;
     std::string terms;
     const auto add = [&](const std::string& term) { terms += (terms.empty() ? "" : "+") + term; };
-    if (inst_.a.reg != kZeroRegister ||
-        (is_global && inst_.reads_uniform && !inst_.has_wide_register)) {
+    if (inst_.a.reg != kZeroRegister || (is_global && inst_.reads_uniform && chip_ == Chip::sm90)) {
       add(gpr(inst_.a.reg));
       if (is_global && inst_.reads_uniform) terms += inst_.has_wide_register ? ".64" : ".U32";
       if (!is_global && inst_.shift) terms += fmt::format(".X{}", 2 << inst_.shift);

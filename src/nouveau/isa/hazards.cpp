@@ -81,8 +81,12 @@ std::optional<uint32_t> index_at(int64_t address, size_t count) {
 
 class Checker {
  public:
-  Checker(Chip chip, std::span<const Inst> program, LatencyTable* least)
-      : chip_(chip), program_(program), latencies_(latencies(chip)), least_(least) {
+  Checker(Chip chip, std::span<const Inst> program, uint32_t outputs, LatencyTable* least)
+      : chip_(chip),
+        program_(program),
+        latencies_(latencies(chip)),
+        outputs_(outputs),
+        least_(least) {
     for (uint32_t i = 0; i < program.size(); ++i) {
       const Inst& inst = program[i];
       counts_signals_ |= inst.op == Opcode::depbar;
@@ -137,7 +141,9 @@ class Checker {
 
   void step(uint32_t index, State& state) {
     const Inst& inst = program_[index];
-    const RegisterAccesses accesses = register_accesses(inst);
+    RegisterAccesses accesses = register_accesses(inst);
+    if (inst.op == Opcode::exit)
+      accesses.push_back({0, static_cast<uint8_t>(outputs_), Role::read});
     wait(index, state);
     for (Entry& entry : state.entries) {
       for (const RegisterAccess& access : accesses) {
@@ -210,7 +216,7 @@ class Checker {
       state.add({Pending::Kind::fresh_barrier, 0, 0, on_either}, {});
     }
     for (const RegisterAccess& access : accesses) {
-      RegisterSet registers((1U << access.count) - 1);
+      RegisterSet registers(low_bits(access.count));
       registers <<= access.first;
       const auto queue = static_cast<uint8_t>(unit);
       if (access.role != Role::write) {
@@ -253,6 +259,7 @@ class Checker {
   Chip chip_;
   std::span<const Inst> program_;
   const LatencyTable& latencies_;
+  uint32_t outputs_;
   LatencyTable* least_;
   bool counts_signals_ = false;
   std::map<uint32_t, Leader> leaders_;
@@ -263,8 +270,9 @@ class Checker {
 
 }  // namespace
 
-std::vector<Hazard> find_hazards(Chip chip, std::span<const Inst> program, LatencyTable* least) {
-  return Checker(chip, program, least).run();
+std::vector<Hazard> find_hazards(Chip chip, std::span<const Inst> program, uint32_t outputs,
+                                 LatencyTable* least) {
+  return Checker(chip, program, outputs, least).run();
 }
 
 Findings validate_program(Chip chip, std::span<const Inst> program) {

@@ -18,7 +18,8 @@ struct Hazard {
 };
 
 // At most one for each instruction, in order. `least` is lowered to the distances that occur.
-std::vector<Hazard> find_hazards(Chip chip, std::span<const Inst> program,
+// An exit reads the first `outputs` registers.
+std::vector<Hazard> find_hazards(Chip chip, std::span<const Inst> program, uint32_t outputs = 0,
                                  LatencyTable* least = nullptr);
 
 // nv.sched, nv.alignment, and nv.cfg for branch targets.

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "nouveau/isa/encoding.h"
+#include "util/bits.h"
 
 namespace caprock::nouveau {
 
@@ -157,6 +158,14 @@ constexpr uint8_t memory_order(Chip chip, MemoryOrder order) {
 constexpr unsigned access_bytes(AccessSize size) {
   constexpr uint8_t kBytes[] = {1, 1, 2, 2, 4, 8, 16};
   return kBytes[static_cast<int>(size)];
+}
+
+// What LOP3 computes. Bit 4a + 2b + c of `lut` is the result for those inputs.
+constexpr uint32_t look_up(uint8_t lut, uint32_t a, uint32_t b, uint32_t c) {
+  uint32_t result = 0;
+  for (unsigned row : set_bits(lut))
+    result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+  return result;
 }
 
 constexpr bool is_array(TextureDim dim) { return dim >= TextureDim::array_1d; }

@@ -20,10 +20,10 @@ constexpr uint32_t kMaxWorkgroupSize = 1024;
 
 constexpr std::string_view kStageNames[] = {"vertex", "fragment", "compute"};
 constexpr std::string_view kContentNames[] = {
-    "literal",        "push_constants",        "constant_data", "uniform_buffer",
-    "buffer",         "constant_data_address", "handle",        "image_size",
-    "workgroup_size", "workgroup_count",       "first_vertex",  "base_instance",
-    "draw_index",     "sample_positions"};
+    "literal",        "push_constants",        "constant_data",   "uniform_buffer",
+    "buffer",         "constant_data_address", "handle",          "image_size",
+    "workgroup_size", "workgroup_count",       "first_vertex",    "base_instance",
+    "draw_index",     "stack_pointer",         "sample_positions"};
 
 template <class Enum>
 Enum named(std::span<const std::string_view> names, const json& object, const char* key) {

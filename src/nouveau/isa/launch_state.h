@@ -26,6 +26,7 @@ inline constexpr uint32_t kMaxLocalBytes = 512 << 10;
 // Where CUDA puts things in bank 0. Our programs follow it, so that a cubin needs no other code.
 inline constexpr uint32_t kWorkgroupSizeOffset = 0;
 inline constexpr uint32_t kWorkgroupCountOffset = 0xc;
+inline constexpr uint32_t kStackPointerOffset = 0x28;
 constexpr uint32_t parameter_offset(Chip chip) { return chip == Chip::sm90 ? 0x210 : 0x160; }
 // Hopper keeps the start of shared memory for itself.
 constexpr uint32_t shared_offset(Chip chip) { return chip == Chip::sm90 ? 0x400 : 0; }
@@ -51,6 +52,7 @@ enum class Content : uint8_t {
   first_vertex,
   base_instance,
   draw_index,
+  stack_pointer,     // The end of a lane's local memory.
   sample_positions,  // Two floats for each of 16 samples.
 };
 

@@ -87,6 +87,12 @@ PixelInput ProgramHeader::pixel_input(uint32_t address) const {
   return index < 8 ? PixelInput::perspective : PixelInput::screen_linear;
 }
 
+uint32_t ProgramHeader::output_registers() const {
+  uint32_t count = writes_depth() ? 2 : writes_sample_mask();
+  for (uint32_t mask = colors(); mask; mask >>= 4) count += mask & 0xf ? 4 : 0;
+  return count;
+}
+
 void ProgramHeader::set(unsigned bit, unsigned width, uint32_t value) {
   words[bit / 32] |= (value & low_bits(width)) << bit % 32;
 }

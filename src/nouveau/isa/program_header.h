@@ -57,6 +57,7 @@ class ProgramHeader {
   void set_writes_depth() { set(kColors + 33, 1, 1); }
   bool writes_sample_mask() const { return get(kColors + 32, 1); }
   bool writes_depth() const { return get(kColors + 33, 1); }
+  uint32_t output_registers() const;
 
   std::array<uint32_t, 32> words{};
   bool second_color_is_dual_source = false;  // Blend state, which decides what target 1 means.

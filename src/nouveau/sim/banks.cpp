@@ -85,6 +85,7 @@ void Banks::fill(const BankEntry& entry, const Work& work) {
     case Content::workgroup_count:
       if (work.dispatch) put_words(entry, work.dispatch->groups);
       return;
+    case Content::stack_pointer: return put_word(launch_state(program_).local_bytes);
     case Content::first_vertex: return put_word(draw.base_vertex);
     case Content::base_instance: return put_word(draw.base_instance);
     case Content::draw_index: return put_word(draw.draw_index);

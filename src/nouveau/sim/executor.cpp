@@ -95,7 +95,10 @@ class Simulator final : public sim::Executor {
     const std::vector<Inst> code = decode_program(chip, program.code);
     steps_.reserve(code.size());
     for (const Inst& inst : code) steps_.push_back(prepare(inst, launch_state(program).registers));
-    for (Hazard& hazard : find_hazards(chip, code))
+    for (Hazard& hazard : find_hazards(chip, code,
+                                       program.stage == Stage::fragment
+                                           ? launch_state(program).header.output_registers()
+                                           : 0))
       if (steps_[hazard.index].defect.empty())
         steps_[hazard.index].defect = std::move(hazard.message);
   }

@@ -11,15 +11,8 @@ uint64_t term(const Step& step, const SlotOperand& operand, uint32_t word) {
   return operand.neg ? uint64_t{~word} + !step.extended : word;
 }
 
-uint32_t look_up(uint8_t lut, uint32_t a, uint32_t b, uint32_t c) {
-  uint32_t result = 0;
-  for (unsigned row : set_bits(lut))
-    result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
-  return result;
-}
-
 // A result is known where no value of the unknown inputs would change it.
-Flags look_up(uint8_t lut, Flags a, Flags b, Flags c) {
+Flags look_up_flags(uint8_t lut, Flags a, Flags b, Flags c) {
   Flags result{look_up(lut, a.set, b.set, c.set), kAllLanes};
   if ((a.known & b.known & c.known) == kAllLanes) return result;
   const auto varied = [](Flags input, bool flips) {
@@ -175,14 +168,15 @@ void Warp::write_comparison(const Step& step, Flags result) {
   constexpr uint8_t kCombinations[] = {0xc0, 0xfc, 0x3c};
   const uint8_t lut = kCombinations[static_cast<int>(step.combine)];
   const Flags other = read(step.ps[0]);
-  const Flags combined = look_up(lut, result, other, {0, kAllLanes});
+  const Flags combined = look_up_flags(lut, result, other, {0, kAllLanes});
   if (step.action == Opcode::fset) {
     Lanes value{{}, combined.known};
     for (unsigned lane : set_bits(combined.set)) value[lane] = std::bit_cast<uint32_t>(1.0F);
     return write(step.d, value);
   }
   write_predicate(step.pd[0], combined);
-  write_predicate(step.pd[1], look_up(lut, {~result.set, result.known}, other, {0, kAllLanes}));
+  write_predicate(step.pd[1],
+                  look_up_flags(lut, {~result.set, result.known}, other, {0, kAllLanes}));
 }
 
 void Warp::run_bits(const Step& step) {
@@ -221,8 +215,8 @@ void Warp::run_predicate_logic(const Step& step) {
   const Flags a = read(step.ps[0]);
   const Flags b = read(step.ps[1]);
   const Flags c = read(step.ps[2], step.is_uniform || step.reads_uniform);
-  write_predicate(step.pd[0], look_up(step.lut, a, b, c));
-  write_predicate(step.pd[1], look_up(step.second_lut, a, b, c));
+  write_predicate(step.pd[0], look_up_flags(step.lut, a, b, c));
+  write_predicate(step.pd[1], look_up_flags(step.second_lut, a, b, c));
 }
 
 void Warp::run_predicate_transfer(const Step& step) {

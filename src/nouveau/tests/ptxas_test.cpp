@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <map>
 #include <utility>
 
@@ -108,7 +109,7 @@ TEST_P(Ptxas, HazardCheckAcceptsAllAndIsTight) {
   LatencyTable least;
   for (auto& row : least) row.fill(kUnseen);
   for (const CubinKernel& kernel : kernels()) {
-    find_hazards(GetParam(), decoded(kernel), &least);
+    find_hazards(GetParam(), decoded(kernel), 0, &least);
     for (const Finding& finding : validate_program(GetParam(), decoded(kernel)))
       ADD_FAILURE() << kernel.name << ": " << finding.describe();
   }
@@ -164,6 +165,22 @@ TEST_P(Ptxas, WeakenedCodeIsFlagged) {
              waits + missed_waits);
   EXPECT_GT(stalls, 200U);
   EXPECT_GT(waits, 9 * missed_waits);
+}
+
+// The folder is what `peers/mesa -t sm75 --dump` wrote.
+TEST(Mesa, BytesPassThrough) {
+  const char* folder = std::getenv("CAPROCK_SM75_DUMPS");
+  if (!folder) GTEST_SKIP() << "CAPROCK_SM75_DUMPS names no folder";
+  unsigned binaries = 0;
+  for (const std::filesystem::path path : std::filesystem::recursive_directory_iterator(folder)) {
+    if (path.extension() != ".bin") continue;
+    const std::string bytes = read_file(path);
+    const std::vector<Inst> code = decode_program(Chip::sm75, as_bytes(bytes));
+    EXPECT_TRUE(as_text(encode_program(Chip::sm75, code)) == bytes) << path;
+    ++binaries;
+  }
+  fmt::print("{} binaries\n", binaries);
+  EXPECT_GT(binaries, 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Chips, Ptxas, testing::ValuesIn(kChips),

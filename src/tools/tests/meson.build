@@ -9,3 +9,16 @@ foreach name : ['bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loo
        args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '--tap', files(f'test_@name@.py')],
        depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
 endforeach
+
+if 'nouveau' in backends
+  foreach name : ['nouveau', 'nouveau_ir']
+    test(name, python,
+         args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '--tap', files(f'test_@name@.py')],
+         depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
+  endforeach
+  nouveau_cases = meson.project_source_root() / 'src/check/tests/cases'
+  test('nouveau_nvdisasm', python, args: [nouveau_witness, 'nvdisasm', caprock, nouveau_cases],
+       env: test_env, suite: 'oracle', timeout: 300)
+  test('nouveau_hardware', python, args: [nouveau_hardware, caprock, nouveau_cases],
+       env: test_env, suite: 'hardware', timeout: 300)
+endif

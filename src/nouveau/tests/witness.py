@@ -1,0 +1,94 @@
+"""Outside witnesses for the NVIDIA targets. Each skips where its tools or files are missing.
+
+witness.py nvdisasm CAPROCK SHADERS   nvdisasm prints our code for each target as we do
+witness.py mesa CAPROCK SHADERS DUMPS [COUNT]
+    Mesa's sm75 binaries for SPIR-V files give the interpreter's results on our simulator. DUMPS
+    is what `peers/mesa -t sm75 --dump` wrote; COUNT samples them evenly.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+SKIPPED = 77
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "caprock")
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def lines_of(listing: str) -> list[str]:
+    found = re.findall(r"^\s*/\*\w+\*/(.*?);", listing, re.M)
+    return [" ".join(text.split()).replace(" ,", ",") for text in found]
+
+
+def nvdisasm(scratch: Path, caprock: str, shaders: str, *targets: str) -> int:
+    tool = shutil.which("nvdisasm") or shutil.which("nvdisasm", path=CACHE / "bin")
+    if not tool or not Path(shaders).exists():
+        return SKIPPED
+    failures = 0
+    for target in targets or ("sm75", "sm86", "sm90"):
+        output_of(caprock, "compile", "-t", target, "--robust", "--no-time", "--emit", "bin",
+                  "-o", scratch / target, shaders)
+        code = scratch / "all.bin"
+        code.write_bytes(b"".join(f.read_bytes() for f in (scratch / target).rglob("*.bin")))
+        ours = lines_of(output_of(caprock, "disasm", "-t", target, code))
+        theirs = lines_of(output_of(tool, "-b", target.upper(), code))
+        differences = [f"{a} | nvdisasm: {b}" for a, b in zip(ours, theirs)
+                       if a != b or "INVALID" in b or "???" in b]
+        print(f"{target}: {len(ours)} instructions, {len(theirs)} lines, {len(differences)} differ",
+              *differences[:10], sep="\n")
+        failures += bool(differences) or not 0 < len(theirs) == code.stat().st_size // 16
+    return int(failures > 0)
+
+
+def complete_launch_state(dump: Path) -> str:
+    """Adds what only the dump's NIR says."""
+    launch = json.loads(dump.with_suffix(".json").read_text())
+    nir = dump.with_suffix(".nir").read_text()
+    if size := re.search(r"workgroup_size: (\d+), (\d+), (\d+)", nir):
+        launch["workgroup_size"] = [int(axis) for axis in size.groups()]
+    inputs = {int(number): int(location) for location, number
+              in re.findall(r"VERT_ATTRIB_GENERIC(\d+)\S*, (\d+),", nir)}
+    launch["attribute_locations"] = locations = [0]
+    for number in range(32):
+        locations.append(inputs.get(number, locations[-1] + (number > 0)))
+    del locations[0]
+    # Units follow the order of the original bindings, which follow those of the blocks.
+    units = re.findall(r"decl_var uniform .*sampler.*\(\d+, \d+, (\d+)\)", nir)
+    first = sum(isinstance(block["set"], int) for block in launch["blocks"])
+    launch["texture_bindings"] = [first + unit for unit in range(32 if units else 0)]
+    return json.dumps(launch)
+
+
+def mesa(scratch: Path, caprock: str, shaders: str, dumps: str, count: str = "0") -> int:
+    binaries = sorted(Path(dumps).rglob("*.bin"))
+    if not binaries or not Path(shaders).exists():
+        return SKIPPED
+    tally = {"agree": 0, "inconclusive": 0, "differ": 0}
+    for binary in binaries[::max(1, len(binaries) // int(count)) if int(count) else 1]:
+        shutil.copyfile(binary, scratch / "mesa.bin")
+        (scratch / "mesa.json").write_text(complete_launch_state(binary))
+        shader = Path(shaders, binary.relative_to(dumps)).with_suffix(".spv")
+        result = subprocess.run([caprock, "check", "-t", "sm75", shader, "--against",
+                                 scratch / "mesa.bin"], capture_output=True, text=True)
+        verdict = ("differ" if result.returncode else
+                   "inconclusive" if re.search(r"\binconclusive:|1 inconclusive", result.stdout)
+                   else "agree")
+        tally[verdict] += 1
+        if verdict != "agree":
+            print(shader, (result.stderr + result.stdout)[:300], flush=True)
+    print(", ".join(f"{number} {verdict}" for verdict, number in tally.items()))
+    return int(tally["differ"] > 0)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        witness = nvdisasm if sys.argv[1] == "nvdisasm" else mesa
+        sys.exit(witness(Path(folder), *sys.argv[2:]))

@@ -1,0 +1,56 @@
+"""The NVIDIA targets from the command line."""
+
+import struct
+from pathlib import Path
+
+import pytest
+from conftest import EXAMPLES, all_targets, run
+
+pytestmark = pytest.mark.skipif("sm75" not in all_targets(), reason="needs the nouveau back end")
+CHIPS = ["sm75", "sm86", "sm90"]
+EXPECTED = struct.pack("<16I", *[1] * 8, *[2] * 8)
+
+
+def results_of(chip, program, **options):
+    Path("in").write_bytes(bytes(64))
+    result = run("run", "-t", chip, program, "--groups", "1,1,1", "--buffer", "0.0=in",
+                 "--save", "0.0=out", **options)
+    return result.err if result.status else Path("out").read_bytes()
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize("kind", ["bin", "cubin"])
+def test_emitted_code_runs(shader, chip, kind):
+    run("compile", "-t", chip, "--emit", kind, "-o", f"a.{kind}", shader)
+    run("validate", "-t", chip, f"a.{kind}")
+    assert "STG.E" in run("disasm", "-t", chip, f"a.{kind}").out
+    assert results_of(chip, f"a.{kind}") == EXPECTED
+
+
+def test_cubin_takes_only_compute_shaders():
+    run("compile", "-t", "sm75", "--emit", "cubin", "-o", "a.cubin", EXAMPLES / "pbr.frag",
+        status=3)
+
+
+@pytest.mark.parametrize("level", "0123")
+def test_every_level_is_right(level):
+    run("check", "-t", "sm86", EXAMPLES / "skinning.vert", EXAMPLES / "prefix_sum.comp",
+        NV50_PROG_OPTIMIZE=level)
+
+
+def test_missing_waits_are_found_and_fault(shader):
+    run("compile", "-t", "sm75", "-o", "a.bin", shader)
+    code = bytearray(Path("a.bin").read_bytes())
+    for end in range(16, len(code) + 1, 16):
+        code[end - 2] &= 0x0f
+        code[end - 1] &= 0xfc
+    Path("a.bin").write_bytes(code)
+    result = run("validate", "-t", "sm75", "a.bin", status=1)
+    assert "nv.sched" in result.out + result.err
+    assert "without waiting" in results_of("sm75", "a.bin", status=1)
+
+
+@pytest.mark.parametrize("tail", [b"\xff" * 16, b"\0" * 5])
+def test_bad_machine_code_gets_its_offset(tail):
+    Path("a.bin").write_bytes(struct.pack("<2Q", 0x7918, 0x000fc00000000000) + tail)
+    assert "offset 0x10" in run("disasm", "-t", "sm75", "a.bin", status=2).err
