@@ -22,7 +22,7 @@ configure() {
   fi
 }
 
-# build FOLDER [TARGET...]: keeps stdout clean, and lets several callers share the folder.
+# build FOLDER [NINJA ARGUMENT...]: keeps stdout clean, and lets several callers share the folder.
 build() {
   local folder=$root/$1
   shift

@@ -23,12 +23,13 @@ namespace {
 
 using nir::LoopInfo;
 
-// Inlines, and folds what is constant. Loops that compute nothing of use stay.
+// Inlines, and folds what is constant without changing any rounding.
+// Loops that compute nothing of use stay.
 void prepare(nir::Shader& shader, const nir::CompilerOptions& options, CompileContext& context) {
   constexpr unsigned kMaxRounds = 4;
   nir::PassRunner runner(shader, context);
   nir::lower_early(runner, options);
-  const nir::OptSettings settings{options, context.options.exact};
+  const nir::OptSettings settings{options, /*exact=*/true};
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     const bool simplified = runner.run("nir_simplify", [&](nir::Shader&) {
       return nir::simplify(*shader.entry, settings, nir::Steps::all_main);
@@ -107,8 +108,6 @@ Json reason_json(nir::CountReason reason) {
 
 Json loop_json(const LoopInfo& info) {
   const nir::Loop& loop = *info.loop;
-  // glslang appends the parameters' types to a function's name.
-  const std::string_view function = loop.source_function.substr(0, loop.source_function.find('('));
   Json counters = Json::array();
   for (const nir::InductionVariable& counter : info.induction_vars)
     counters.push_back(counter_json(counter));
@@ -120,7 +119,7 @@ Json loop_json(const LoopInfo& info) {
                      {"limiting", &exit == info.limiting_terminator()},
                      {"reason", reason_json(exit.reason)}});
   }
-  return {{"function", function},
+  return {{"function", nir::function_name_of(loop)},
           {"id", line_or_null(loop.id)},
           {"line", line_or_null(loop.line)},
           {"exact", info.exact_trip_count_known},

@@ -1,6 +1,7 @@
 """`caprock loops` on GLSL, through the whole front end."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -71,3 +72,17 @@ def test_without_debug_lines(shader):
     [row] = json.loads(run("loops", "--json", "a.spv").out)["loops"]
     assert row["line"] is None
     assert f"a.spv: loop %{row['id']} in main\n  trips    exactly 2\n" in run("loops", "a.spv").out
+
+
+def test_short_loops_are_all_unrolled_even_if_they_wrap(target):
+    generator = random.Random(4)
+    lines, counts = [], []
+    for k in range(160):
+        trips, start = generator.randint(2, 14), generator.randrange(100)
+        step = generator.randrange(1, 2**32, 2) if k % 2 else generator.randint(1, 9)
+        limit = (start + trips * step) % 2**32
+        test = "!=" if k % 4 else "<"
+        lines.append(f"for (uint i = {start}u; i {test} {limit}u; i += {step}u) n = n * 3u + i;")
+        counts.append((trips, True, "unroll"))
+    rows = loops_of("void main() {\n" + "\n".join(lines) + "}", "-t", target)
+    assert [(r["max_trip_count"], r["exact"], r["unroll"]["action"]) for r in rows] == counts

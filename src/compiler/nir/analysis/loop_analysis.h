@@ -81,6 +81,11 @@ struct LoopInfo {
   bool counts_nested_loop = false;  // A counter of it is the start or limit of a nested loop.
 };
 
+// As the source spells it: glslang appends the parameters' types.
+inline std::string_view function_name_of(const Loop& loop) {
+  return loop.source_function.substr(0, loop.source_function.find('('));
+}
+
 // All the function's loops, in source order. Linear in the function.
 std::vector<LoopInfo> analyze_loops(Function& function);
 

@@ -180,7 +180,7 @@ void remark_on_loops(const Function& function, CompileContext& context) {
     if (decision == kept.end()) continue;
     const std::string which = loop->line ? "this loop" : fmt::format("loop %{}", loop->id);
     context.remarks.push_back(
-        {loop->line, fmt::format("{} in {} is not unrolled: {}", which, loop->source_function,
+        {loop->line, fmt::format("{} in {} is not unrolled: {}", which, function_name_of(*loop),
                                  decision->second->reason)});
     kept.erase(decision);
   }

@@ -7,6 +7,8 @@ namespace {
 
 bool is_op(Scalar value, Op op) { return value.def->as<Alu>() && value.def->as<Alu>()->op == op; }
 
+bool is_settled(Event& event) { return event.deadline() == event.first(Certainty::possible, 0); }
+
 // A branch of `selector ? a : b` may be known there, as it is in the code for `&&` and `||`.
 std::optional<bool> known_truth(Scalar value, Scalar selector, bool selected) {
   if (const std::optional<uint64_t> constant = const_value(value)) return *constant != 0;
@@ -85,13 +87,24 @@ EventPtr Conditions::choice(Scalar selector, Scalar if_true, Scalar if_false, bo
   return any_of(std::move(first), through(false, if_false));
 }
 
+EventPtr Conditions::flag(Scalar condition, bool negated) {
+  EventPtr stepped = solve_by_stepping(condition, negated, values_);
+  if (stepped && is_settled(*stepped)) return stepped;
+  // A flag that the previous iteration set. Within its update, flags are not followed further.
+  const std::optional<Carried> ends = in_flag_update_ ? std::nullopt : values_.carried(condition);
+  if (const std::optional<uint64_t> start = ends ? const_value(ends->init) : std::nullopt) {
+    in_flag_update_ = true;
+    EventPtr update = truth_of(ends->update, negated);
+    in_flag_update_ = false;
+    return delayed((*start != 0) != negated, std::move(update));
+  }
+  note(stepped ? CountReason::too_long : CountReason::no_counter);
+  return stepped ? std::move(stepped) : unknown_event();
+}
+
 EventPtr Conditions::atom(Scalar condition, bool negated) {
   const std::optional<Comparison> given = Comparison::of(condition, negated);
-  if (!given) {
-    EventPtr stepped = solve_by_stepping(condition, negated, values_);
-    note(stepped ? CountReason::too_long : CountReason::no_counter);
-    return stepped ? std::move(stepped) : unknown_event();
-  }
+  if (!given) return flag(condition, negated);
 
   const Comparison orders[] = {*given, given->swapped()};
   const auto in_either_order = [&orders](const auto& solve) {
@@ -102,7 +115,7 @@ EventPtr Conditions::atom(Scalar condition, bool negated) {
     EventPtr integer = solve_integer(comparison, values_, bounds_);
     return integer ? std::move(integer) : solve_float(comparison, values_, bounds_);
   });
-  if (event && event->deadline() == event->first(Certainty::possible, 0)) return event;
+  if (event && is_settled(*event)) return event;
   note(std::max(diagnose(orders[0]), diagnose(orders[1])));
 
   // Stepping may do better where a closed form had only bounds of the limit.

@@ -25,12 +25,14 @@ class Conditions {
   EventPtr truth_of(Scalar condition, bool negated);
   EventPtr choice(Scalar selector, Scalar if_true, Scalar if_false, bool negated);
   EventPtr atom(Scalar condition, bool negated);
+  EventPtr flag(Scalar condition, bool negated);
   CountReason diagnose(const Comparison& comparison) const;
 
   const LoopValues& values_;
   BoundsAnalysis& bounds_;
   CountReason reason_ = CountReason::none;
   unsigned budget_ = 48;
+  bool in_flag_update_ = false;
 };
 
 }  // namespace caprock::nir::loops

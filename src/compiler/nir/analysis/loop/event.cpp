@@ -65,6 +65,22 @@ class AllOf final : public Event {
   unsigned rounds_left_[2] = {128, 128};  // Over all queries, so that nesting does not multiply.
 };
 
+class Delayed final : public Event {
+ public:
+  Delayed(bool first, EventPtr previous) : first_(first), previous_(std::move(previous)) {}
+
+  When first(Certainty certainty, Iteration from) override {
+    if (from == 0 && first_) return 0;
+    const When before = previous_->first(certainty, from ? from - 1 : 0);
+    if (before == UINT64_MAX) return give_up(certainty, from);
+    return before ? When(*before + 1) : before;
+  }
+
+ private:
+  bool first_;
+  EventPtr previous_;
+};
+
 }  // namespace
 
 When earlier(When a, When b) { return a && b ? std::min(a, b) : a ? a : b; }
@@ -79,6 +95,10 @@ EventPtr any_of(EventPtr a, EventPtr b) {
 
 EventPtr all_of(EventPtr a, EventPtr b) {
   return std::make_unique<AllOf>(std::move(a), std::move(b));
+}
+
+EventPtr delayed(bool first, EventPtr previous) {
+  return std::make_unique<Delayed>(first, std::move(previous));
 }
 
 When IntegerEvent::first(Certainty certainty, Iteration from) {

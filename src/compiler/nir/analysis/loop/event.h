@@ -40,6 +40,9 @@ inline EventPtr unknown_event() { return span_event(0, std::nullopt); }
 EventPtr any_of(EventPtr a, EventPtr b);
 EventPtr all_of(EventPtr a, EventPtr b);
 
+// `first` in iteration 0, and from then on what `previous` was one iteration before.
+EventPtr delayed(bool first, EventPtr previous);
+
 // `start + iteration * stride` lies in a range.
 struct IntegerEvent final : Event {
   When first(Certainty certainty, Iteration from) override;

@@ -144,6 +144,11 @@ constexpr Case kCases[] = {
     {"at most 5", "", "if %flag { return }\n%exit = ieq %i, 5"},
     {"exactly 6", "",
      "%a = ige %i, 3\nif %a {\n%b = ieq %i, 6\nif %b { break }\n}\n%exit = ieq %i, 9"},
+    // Flags that the previous iteration set.
+    {"exactly 5001", "", "%exit = phi false, %a\n%a = ige %i, 5000"},
+    {"at most 5", "", "%go = phi true, %b\n%a = ilt %i, 4\n%b = iand %a, %flag\n%exit = inot %go"},
+    {"at most 4", "",
+     "%exit = phi false, %c\n%a = ieq %i, 3\n%b = ior %a, %flag\n%c = ior %b, %exit"},
     // Guesses.
     {"guessed 6", "", "store_deref &table[%i], 1.0\n%exit = ige %i, %n"},
     {"guessed 3", "", "%j = ishl %i, 1\nstore_deref &table[%j], 1.0\n%exit = ige %i, %n"},
