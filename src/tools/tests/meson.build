@@ -4,7 +4,8 @@ if get_option('b_ndebug') == 'true' or (get_option('b_ndebug') == 'if-release' a
   cli_env += {'CAPROCK_NDEBUG': '1'}
 endif
 
-foreach name : ['bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loops', 'run', 'report']
+foreach name : ['bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loops', 'r600',
+                'run', 'report']
   test(name, python,
        args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '--tap', files(f'test_@name@.py')],
        depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
@@ -21,4 +22,15 @@ if 'nouveau' in backends
        env: test_env, suite: 'oracle', timeout: 300)
   test('nouveau_hardware', python, args: [nouveau_hardware, caprock, nouveau_cases],
        env: test_env, suite: 'hardware', timeout: 300)
+endif
+
+if 'r600' in backends
+  witness_args = ['--caprock', caprock, '--tool', r600_code_tool]
+  foreach name, script : r600_witnesses
+    test(f'r600_@name@_witness', python, args: [script, witness_args], env: test_env,
+         suite: 'oracle', timeout: 600)
+  endforeach
+  test('r600_mesa_corpus', python,
+       args: [r600_witnesses['mesa'], witness_args, '--all', '--shaders', '120'],
+       env: test_env, suite: 'corpus', timeout: 3600)
 endif

@@ -97,7 +97,8 @@ class MesaReader {
     const auto locations = dump_.value("attribute_locations", std::vector<uint32_t>{});
     for (unsigned i = 0; i < count("ninput"); ++i) {
       const uint32_t gpr = field("input", i, "gpr");
-      const uint32_t location = gpr - 1 < locations.size() ? locations[gpr - 1] : gpr - 1;
+      uint32_t location = gpr - 1 < locations.size() ? locations[gpr - 1] : gpr - 1;
+      if (by_semantic_) location = field("input", i, "name") - kVertAttribGeneric0;
       if (gpr > 0) launch_.inputs.push_back({InputKind::attribute, location, gpr, 0});
     }
     unsigned next = 0;

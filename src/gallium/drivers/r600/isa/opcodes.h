@@ -35,7 +35,7 @@ inline bool returns(RatOp op) { return op >= RatOp::nop_rtn; }
 
 // An operation that returns has the code of the plain one, plus 32.
 inline RatOp without_return(RatOp op) {
-  return *rat_op_from_code(Chip::cypress, *rat_op_code(Chip::cypress, op) % 32);
+  return *rat_op_from_code(Chip::cayman, *rat_op_code(Chip::cayman, op) % 32);
 }
 
 }  // namespace caprock::r600

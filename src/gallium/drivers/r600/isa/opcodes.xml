@@ -389,6 +389,7 @@
     <value name="mskor" display="MSKOR" code="0x11"/>
     <value name="inc_uint" display="INC_UINT" code="0x12"/>
     <value name="dec_uint" display="DEC_UINT" code="0x13"/>
+    <value name="store_dword" display="STORE_DWORD" code="0x14" gens="cayman"/>
     <value name="nop_rtn" display="NOP_RTN" code="0x20"/>
     <value name="xchg_rtn" display="XCHG_RTN" code="0x22"/>
     <value name="cmpxchg_int_rtn" display="CMPXCHG_INT_RTN" code="0x24"/>

@@ -26,7 +26,9 @@ std::string check_slot(Chip chip, const AluGroup& group, unsigned position) {
   if (unit == Unit::quad) needed = 0xf;
   if (unit == Unit::pair) needed = 3U << (slot & 2);
   if (unit == Unit::trans && chip == Chip::cayman) needed = 7;
-  if (unit != Unit::any && unit != Unit::trans && slot == kTransSlot)
+  // LLVM runs FLT_TO_INT there, though Mesa, like sb here, keeps it to the vector slots.
+  const bool suits_trans = unit == Unit::any || unit == Unit::trans || inst.op == AluOp::flt_to_int;
+  if (slot == kTransSlot && !suits_trans)
     return fmt::format("{} cannot run in the transcendental slot", inst.info().name);
   if (const unsigned missing = needed & ~slots_running(group, inst.op))
     return fmt::format("{} also needs slot {}", inst.info().name,
@@ -97,7 +99,7 @@ class Validator {
                         inst.op == CfOp::loop_start_no_al;
     pushes_ = std::max(0, pushes_ + pushed);
     loops_ = std::max(0, loops_ + entered - (inst.op == CfOp::loop_end));
-    const unsigned needed = stack_entries(program_.chip, loops_, pushes_);
+    const unsigned needed = least_stack_entries(program_.chip, loops_, pushes_);
     const unsigned declared = launch_ ? launch_->stack_entries : kMaxStackEntries;
     if ((pushed > 0 || entered) && needed > declared)
       report(kRuleStackDepth, address_, to_string(inst),

@@ -15,6 +15,13 @@ inline constexpr std::string_view kRuleStackDepth = "sb.stack-depth";
 inline constexpr std::string_view kRuleSrcAllocated = "sb.src-allocated";
 inline constexpr std::string_view kRuleDstAllocated = "sb.dst-allocated";
 
+// The fewest entries that machine code may declare. Mesa keeps two elements spare on Cayman, as sb
+// does here, but LLVM keeps none.
+constexpr unsigned least_stack_entries(Chip chip, unsigned loops, unsigned pushes) {
+  return chip == Chip::cayman ? loops + div_round_up(pushes, 4)
+                              : stack_entries(chip, loops, pushes);
+}
+
 // With a launch state it also checks the register count and the stack size.
 Findings validate_bytecode(const Bytecode& program, const LaunchState* launch);
 

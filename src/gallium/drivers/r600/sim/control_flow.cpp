@@ -1,5 +1,8 @@
 // The sequencer: control flow instructions, the mask stack, and the start and end of clauses.
 
+#include <algorithm>
+
+#include "gallium/drivers/r600/isa/validate.h"
 #include "gallium/drivers/r600/sim/wave.h"
 
 namespace caprock::r600 {
@@ -10,7 +13,7 @@ void push(Wave& wave, bool is_loop) {
   wave.loop_depth += is_loop;
   const LaunchState& launch = wave.machine.launch;
   const unsigned needed =
-      stack_entries(launch.chip, wave.loop_depth, wave.stack.size() - wave.loop_depth);
+      least_stack_entries(launch.chip, wave.loop_depth, wave.stack.size() - wave.loop_depth);
   if (needed > launch.stack_entries)
     fault_instruction("the control flow stack overflows: it needs {} entries and has {}", needed,
                       launch.stack_entries);

@@ -47,7 +47,9 @@ void read_buffer(Wave& wave, const FetchInst& inst, const TableEntry& buffer, co
     fail_unsimulated(fmt::format("buffer fetches in data format {}", inst.data_format));
   const uint64_t stride = inst.no_stride ? 1 : buffer.slot->stride;
   for (unsigned lane : set_bits(lanes)) {
-    const uint64_t offset = index.bits[lane] * stride + inst.offset;
+    // LLVM relies on byte addresses wrapping at 32 bits.
+    uint64_t offset = index.bits[lane] * stride + inst.offset;
+    if (stride == 1) offset &= UINT32_MAX;
     sim::Texel texel = {0, 0, 0, inst.num_format == NumFormat::integer ? 1 : kFloatOne};
     for (unsigned c = 0; c < format->components; ++c) {
       // Drivers fetch whole vectors, of which the buffer may hold only the part in use.

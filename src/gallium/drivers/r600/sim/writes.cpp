@@ -118,7 +118,8 @@ class RatRun {
 
  private:
   bool is_store() const {
-    return inst_.rat_op == RatOp::store_typed || inst_.rat_op == RatOp::store_raw;
+    return inst_.rat_op == RatOp::store_typed || inst_.rat_op == RatOp::store_raw ||
+           inst_.rat_op == RatOp::store_dword;
   }
   const sim::ImageView& view() const { return entry_.descriptor->image; }
 

@@ -16,14 +16,15 @@ bool swaps_sides(const nir::If& branch) {
 }
 
 void require_32_bits(const nir::Instr& instr) {
-  if (instr.has_def() && instr.bit_size != 32 && instr.bit_size != 1)
-    fail_unsupported("r600 has no {}-bit memory accesses or device addresses", instr.bit_size);
+  if (!instr.has_def() || instr.bit_size == 32 || instr.bit_size == 1) return;
+  if (instr.bit_size == 64)
+    fail_unsupported("r600 has no buffer device addresses or 64-bit atomics");
+  fail_unsupported("r600 has no {}-bit storage", instr.bit_size);
 }
 
 std::string_view feature_of(const nir::Intrinsic& intrinsic) {
   const std::string_view name = intrinsic.info().name;
   if (name.find("global") != std::string_view::npos) return "buffer device addresses";
-  if (intrinsic.op == nir::IntrinsicOp::is_helper_invocation) return "query of demoted pixels";
   return "subgroup operations or non-uniform descriptor indices";
 }
 
@@ -55,6 +56,7 @@ void Selector::run() {
   }
   if (shader_.stage == Stage::vertex) export_vertex();
   if (shader_.stage == Stage::fragment) export_pixel();
+  if (!helper_flag_.is_none()) maintain_helper_flag();
   shader_.analyze_control_flow();
   finish_phis();
   assign_input_registers();

@@ -199,9 +199,18 @@ bool Selector::select_pixel_control(const nir::Intrinsic& intrinsic) {
   const Operand zero = Operand::literal(0);
   switch (intrinsic.op) {
     case terminate:
-    case demote: b_.alu_instr(AluOp::kille_int, zero, zero); break;
+    case demote: kills_.push_back(&b_.alu_instr(AluOp::kille_int, zero, zero)); break;
     case terminate_if:
-    case demote_if: b_.alu_instr(AluOp::killne_int, get(intrinsic.src[0]), zero); break;
+    case demote_if:
+      kills_.push_back(&b_.alu_instr(AluOp::killne_int, get(intrinsic.src[0]), zero));
+      break;
+    case is_helper_invocation:
+      if (helper_flag_.is_none()) {
+        helper_flag_ = Operand::element(shader_.arrays.size(), 0);
+        shader_.arrays.push_back({.size = 1});
+      }
+      define(intrinsic, b_.read_element(helper_flag_, {}));
+      break;
     case ddx:
     case ddx_coarse:
     case ddx_fine: derivative(FetchOp::get_gradients_h, intrinsic.op == ddx_fine); break;
@@ -211,6 +220,21 @@ bool Selector::select_pixel_control(const nir::Intrinsic& intrinsic) {
     default: return false;
   }
   return true;
+}
+
+// No instruction reads the mask of valid pixels, so a register follows it.
+void Selector::maintain_helper_flag() {
+  Block& entry = *shader_.blocks[0];
+  b_.move_to_end(entry);
+  if (!entry.instrs.empty()) b_.move_before(*entry.instrs.first());
+  b_.write_element(helper_flag_, {},
+                   b_.alu(AluOp::sete_int, input(InputKind::coverage)[0], Operand::literal(0)));
+  for (Instr* kill : kills_) {
+    b_.move_before(*kill);
+    const Operand killed = kill->is(AluOp::kille_int) ? Operand::literal(~0U) : kill->src[0];
+    b_.write_element(helper_flag_, {},
+                     b_.alu(AluOp::or_int, b_.read_element(helper_flag_, {}), killed));
+  }
 }
 
 void Selector::export_vector(ExportType type, unsigned base, const Components& values) {

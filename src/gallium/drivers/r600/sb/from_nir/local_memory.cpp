@@ -82,6 +82,7 @@ void Selector::lay_out_scratch() {
   const uint32_t rows = div_round_up(source_.info.scratch_size, scratch_stride_);
   const uint32_t limit = context_.options.register_limit;
   if (rows <= (limit ? std::min(limit / 2, kMaxArrayRegisters) : kMaxArrayRegisters)) {
+    scratch_in_registers_ = true;
     for (uint8_t channel = 0; channel < scratch_stride_ / 4; ++channel)
       shader_.arrays.push_back({.size = static_cast<uint16_t>(rows),
                                 .chan = static_cast<uint8_t>(kChannels - 1 - channel),
@@ -118,8 +119,8 @@ void Selector::access_scratch(const nir::Intrinsic& access) {
     uint32_t row = first_row + step;
     Operand row_index = index;
     // Scratch takes an index or a base, not both.
-    const bool clamps = context_.key.robust_buffer_access && !shader_.arrays.empty();
-    if (!index.is_none() && (shader_.arrays.empty() || row >= rows || clamps))
+    const bool clamps = context_.key.robust_buffer_access && scratch_in_registers_;
+    if (!index.is_none() && (!scratch_in_registers_ || row >= rows || clamps))
       row_index = b_.add_constant(index, std::exchange(row, 0));
     if (!index.is_none() && clamps)
       row_index = b_.alu(AluOp::min_uint, row_index, Operand::literal(rows - 1));
@@ -128,7 +129,7 @@ void Selector::access_scratch(const nir::Intrinsic& access) {
     std::array<Operand, 2 * kChannels> sources;
     for (unsigned c = 0; stores && c < length; ++c)
       sources[column + c] = get(access.src[0], first + c);
-    if (!shader_.arrays.empty()) {
+    if (scratch_in_registers_) {
       for (unsigned c = 0; c < length; ++c) {
         const Operand element = Operand::element(column + c, row);
         if (stores)

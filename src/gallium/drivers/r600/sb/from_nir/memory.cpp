@@ -100,8 +100,8 @@ Instr& Selector::fetch_dwords(const TableIndex& resource, Operand index, unsigne
   return b_.fetch(fetch, {&index, 1}, {resource.offset});
 }
 
-// Resources have a stride of one byte. Index and offset are added without wrapping, so only an
-// index that is not negative may leave a part to the offset.
+// Resources have a stride of one byte. Hardware may check the index against the buffer's size
+// before it adds the offset, so only an index that is not negative leaves a part to the offset.
 void Selector::load_buffer(const nir::Intrinsic& load, const TableIndex& resource, Operand offset,
                            uint32_t base) {
   nir::Scalar variable = {load.src[load.num_srcs - 1].def, 0};

@@ -71,6 +71,7 @@ class Selector {
   Components sample_position(Operand sample);
   void interpolate(const nir::Intrinsic& intrinsic);
   Instr& gradient(FetchOp op, bool fine, const Components& values);
+  void maintain_helper_flag();
   void export_vector(ExportType type, unsigned base, const Components& values);
   void export_vertex();
   void export_pixel();
@@ -145,6 +146,9 @@ class Selector {
   std::vector<Input> inputs_;
   std::array<Components, kMaxVaryingSlots> outputs_{};
   uint64_t outputs_written_ = 0;
+  std::vector<Instr*> kills_;
+  Operand helper_flag_;  // An array element, if the shader asks which pixels are helpers by now.
+  bool scratch_in_registers_ = false;
   uint32_t scratch_stride_ = 0;  // The bytes of NIR's scratch in each slot or register.
 };
 
