@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "compiler/nir/lower/float_atomics.h"
 #include "compiler/program/pass_runner.h"
 #include "nouveau/codegen/emit.h"
 #include "nouveau/codegen/ir/parse.h"
@@ -160,6 +161,7 @@ Program compile(Chip chip, nir::Shader& shader, CompileContext& context) {
   const uint32_t most_registers = registers_for_workgroup(shader.info);
   settings.register_limit =
       settings.register_limit ? std::min(settings.register_limit, most_registers) : most_registers;
+  nir::lower_float_atomics(shader);
   auto launch = std::make_shared<LaunchState>();
   Function function;
   Runner runner(function, settings, context);

@@ -26,6 +26,7 @@ struct Pending {
   uint8_t source;        // A Producer if timed, else a Unit.
   uint8_t age = 0;       // Cycles since issue, unless queued: then later signals of its barriers.
   uint8_t barriers = 0;  // Waiting for any of these finishes it.
+  uint8_t guard = 0;     // Of a timed write, as guard_code gives it.
 };
 
 struct Entry {
@@ -63,6 +64,9 @@ class State {
 };
 
 constexpr uint8_t barrier_bit(uint8_t barrier) { return barrier < kScoreboards ? 1 << barrier : 0; }
+
+// Opposite guards differ in the lowest bit alone.
+constexpr uint8_t guard_code(Predicate guard) { return 2 * guard.index + guard.negate; }
 
 // A unit's results arrive in the order of issue.
 bool writes_in_order(Unit first, Unit second) { return first == second && first != Unit::other; }
@@ -183,7 +187,9 @@ class Checker {
     const Inst& inst = program_[index];
     const bool writes = access.role == Role::write;
     if (pending.kind == Pending::Kind::timed_write) {
-      if (writes) return;
+      // The pipeline drains before outputs leave. Under the opposite guard, other lanes wrote it.
+      if (writes || inst.op == Opcode::exit || (pending.guard ^ guard_code(inst.guard)) == 1)
+        return;
       const auto consumer = static_cast<unsigned>(consumer_of(chip_, inst, access));
       if (least_)
         (*least_)[pending.source][consumer] =
@@ -230,7 +236,8 @@ class Checker {
           entry.registers &= ~registers;
       if (has_fixed_latency(unit))
         state.add(
-            {Pending::Kind::timed_write, static_cast<uint8_t>(producer_of(chip_, inst, access))},
+            {Pending::Kind::timed_write, static_cast<uint8_t>(producer_of(chip_, inst, access)), 0,
+             0, guard_code(inst.guard)},
             registers);
       else
         state.add({Pending::Kind::queued_write, queue, 0, on_write}, registers);

@@ -72,8 +72,10 @@ void Warp::run_interpolate(const Step& step) {
       (mode == PixelInput::constant || step.interpolation == InterpolationMode::constant))
     return write(step.d, Lanes::splat((*batch.vertices[0])[varying->slot][varying->component]));
 
-  const auto interpolation = mode == PixelInput::perspective ? sim::Interpolation::perspective
-                                                             : sim::Interpolation::linear;
+  // Over a point, w does not vary, so both sets of weights would do.
+  const auto interpolation = mode == PixelInput::perspective || varying->slot == kVaryingPointCoord
+                                 ? sim::Interpolation::perspective
+                                 : sim::Interpolation::linear;
   // With sample shading, hardware takes the centroid of the one sample.
   const sim::SampleLocation location =
       step.place == SamplePlace::center ? sim::SampleLocation::center

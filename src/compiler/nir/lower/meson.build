@@ -1,6 +1,7 @@
 nir_files += files(
   'access_sizes.cpp',
   'bit_size.cpp',
+  'float_atomics.cpp',
   'forward_jumps.cpp',
   'indexed_arrays.cpp',
   'inline.cpp',

@@ -89,7 +89,8 @@ void Selector::select_interpolation(const nir::Intrinsic& load) {
   const InterpPlace place = barycentric->num_srcs                          ? InterpPlace::off
                             : barycentric->op == I::load_barycentric_pixel ? InterpPlace::center
                                                                            : InterpPlace::cent;
-  const bool perspective = barycentric->interp_mode() != nir::InterpMode::noperspective;
+  const bool perspective = barycentric->interp_mode() != nir::InterpMode::noperspective &&
+                           load.base() != kVaryingPointCoord;
   const Operand offset = word(*barycentric);
   const Operand w = perspective ? pixel_w(place, offset) : kZero;
   uint32_t component = load.component();
