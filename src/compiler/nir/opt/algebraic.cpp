@@ -84,7 +84,7 @@ class Match {
   }
 
   unsigned unsized_width(const RuleNode& node) const {
-    const int input = op_info(static_cast<Op>(node.what)).first_unsized_input;
+    const int8_t input = op_info(static_cast<Op>(node.what)).first_unsized_input;
     return input < 0 ? 32 : width(arg(node, input));
   }
 
