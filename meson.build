@@ -12,6 +12,12 @@ add_project_arguments(
   cpp.get_supported_arguments('-Wno-missing-field-initializers', '-fno-semantic-interposition'),
   language: 'cpp')
 
+# Line tables are enough for backtraces and profiles, and take a third off the build.
+# -Dbuildtype=debug has variables too.
+if get_option('buildtype') == 'debugoptimized'
+  add_project_arguments('-g1', language: 'cpp')
+endif
+
 python = import('python').find_installation('python3', modules: ['mako'])
 backends = get_option('backends')
 with_tests = get_option('tests')

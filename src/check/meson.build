@@ -23,7 +23,7 @@ if with_tests
     dependencies: [spirv_dep, gtest_dep])
   cases_lavapipe_source = files('tests/cases_lavapipe_test.cpp')
 
-  foreach name : ['check', 'cases']
+  foreach name : ['check', 'cases', 'generator']
     test(name, executable(name + '_test', 'tests' / name + '_test.cpp',
       cpp_pch: test_pch,
       override_options: test_options,
