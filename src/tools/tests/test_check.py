@@ -13,7 +13,7 @@ def fragment(name, body):
 
 def test_the_examples_are_clean(target):
     for extra in ([], ["--exact"]):
-        rows = run("check", "-t", f"nir,{target}", EXAMPLES, "--stats", "csv", "-j", "2", *extra).rows()
+        rows = run("check", "-t", f"nir,{target}", EXAMPLES, "--stats", "csv", *extra).rows()
         assert {row["stage"] for row in rows} == {"vertex", "fragment", "compute"}
         assert {row["verdict"] for row in rows} == {"same"}
 
@@ -25,20 +25,25 @@ def test_output_is_the_same_for_any_number_of_jobs():
 
 def test_against_another_shader():
     original = fragment("a.frag", "colour = v * 0.3 + v * 0.4;")
-    assert ": same" in run("check", original, "--against", fragment("b.frag", "colour = v * (0.3 + 0.4);")).out
-    result = run("check", original, "--against", fragment("c.frag", "colour = v * 0.7001;"), status=1)
+    fragment("b.frag", "colour = v * (0.3 + 0.4);")
+    fragment("c.frag", "colour = v * 0.7001;")
+    assert ": same" in run("check", original, "--against", "b.frag").out
+    result = run("check", original, "--against", "c.frag", status=1)
     assert "colour 0.x: expected" in result.out
     assert "fragment" in run("check", original, "--against", EXAMPLES / "saxpy.comp", status=2).err
 
 
 def test_against_machine_code(target):
-    run("compile", "-t", target, fragment("a.frag", "colour = v.wzyx;"), "--emit", "bin", "-o", "a.bin")
+    fragment("a.frag", "colour = v.wzyx;")
+    fragment("b.frag", "colour = v.wzxy;")
+    run("compile", "-t", target, "a.frag", "--emit", "bin", "-o", "a.bin")
     assert ": same" in run("check", "-t", target, "a.frag", "--against", "a.bin").out
-    run("check", "-t", target, fragment("b.frag", "colour = v.wzxy;"), "--against", "a.bin", status=1)
+    run("check", "-t", target, "b.frag", "--against", "a.bin", status=1)
 
 
 def test_inconclusive_is_counted_and_a_bad_file_ends_nothing():
-    files = [fragment("bad.frag", "nonsense"), fragment("idle.frag", ""), fragment("ok.frag", "colour = v;")]
+    files = [fragment("bad.frag", "nonsense"), fragment("idle.frag", ""),
+             fragment("ok.frag", "colour = v;")]
     assert "inconclusive: it writes nothing" in run("check", "-t", "nir", "idle.frag").out
     rows = run("check", "-t", "nir", *files, "--stats", "csv", status=2).rows()
     assert [row["verdict"] for row in rows] == ["invalid", "inconclusive", "same"]

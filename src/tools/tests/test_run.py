@@ -29,19 +29,22 @@ def compute(body, declarations=""):
 
 def write_png(name, width, pixels):
     def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        checksum = struct.pack(">I", zlib.crc32(kind + data))
+        return struct.pack(">I", len(data)) + kind + data + checksum
 
     rows = [b"\0" + bytes(pixels[at:at + 4 * width]) for at in range(0, len(pixels), 4 * width)]
+    header = struct.pack(">IIBBBBB", width, len(rows), 8, 6, 0, 0, 0)
     Path(name).write_bytes(b"\x89PNG\r\n\x1a\n"
-                           + chunk(b"IHDR", struct.pack(">IIBBBBB", width, len(rows), 8, 6, 0, 0, 0))
+                           + chunk(b"IHDR", header)
                            + chunk(b"IDAT", zlib.compress(b"".join(rows))) + chunk(b"IEND", b""))
 
 
 def test_saves_results_and_leaves_inputs_alone(where):
     floats("x.bin", range(100))
     floats("y.bin", [0.5] * 100)
-    result = run(*where, SAXPY, "--groups", "2,1,1", "--buffer", "0.0=x.bin", "--buffer", "0.1=y.bin",
-                 "--save", "0.1=out.bin", "--print", "0.1=float", "-j", "2")
+    result = run(*where, SAXPY, "--groups", "2,1,1", "--buffer", "0.0=x.bin",
+                 "--buffer", "0.1=y.bin", "--save", "0.1=out.bin", "--print", "0.1=float",
+                 "-j", "2")
     expected = [2 * x + 0.5 for x in range(100)]
     assert list(struct.unpack("100f", Path("out.bin").read_bytes())) == expected
     assert [float(line) for line in result.out.split()] == expected
@@ -68,7 +71,9 @@ def test_push_constants_and_addresses():
 
 def test_images_go_through_png(where):
     write_png("in.png", 2, range(10, 26))
-    shader = compute("imageStore(copy, ivec2(i % 2, i / 2), textureLod(picture, vec2(i % 2, i / 2) / 2, 0).wzyx);", """
+    shader = compute("""
+        ivec2 at = ivec2(i % 2, i / 2);
+        imageStore(copy, at, textureLod(picture, vec2(at) / 2, 0).wzyx);""", """
         layout(binding = 2) uniform sampler2D picture;
         layout(binding = 3, rgba8) writeonly uniform image2D copy;""")
     for source, output in (("in.png", "once.png"), ("once.png", "twice.png")):
@@ -76,7 +81,8 @@ def test_images_go_through_png(where):
                      "--image", "0.3=zeros:2x2", "--save", f"0.3={output}", "--print", "0.3")
     assert result.out.split() == ["0d0c0b0a", "11100f0e", "15141312", "19181716"]
     Path("cut.png").write_bytes(Path("in.png").read_bytes()[:50])
-    assert "cut.png: error: binding 0.2: not a readable PNG" in run(*where, shader, "--image", "0.2=cut.png", status=2).err
+    result = run(*where, shader, "--image", "0.2=cut.png", status=2)
+    assert "cut.png: error: binding 0.2: not a readable PNG" in result.err
 
 
 @pytest.mark.parametrize("arguments, status, message", [
@@ -99,19 +105,22 @@ def test_mistakes_are_named(where, arguments, status, message):
 
 
 def test_without_strict_mode_stores_outside_are_dropped(where):
-    result = run(*where, compute("data[i] = 7;"), "--buffer", "0.1=zeros:12", "--no-strict", "--print", "0.1=uint")
+    result = run(*where, compute("data[i] = 7;"), "--buffer", "0.1=zeros:12", "--no-strict",
+                 "--print", "0.1=uint")
     assert result.out.split() == ["0", "7", "7"]
 
 
 def test_an_endless_loop_meets_the_step_limit(where):
     shader = compute("for (uint n = 0; n != count + 1; n += 2) data[i] += 1;")
-    result = run(*where, shader, "--buffer", "0.1=zeros:20", "--step-limit", "5000", "--save", "0.1=out.bin", status=1)
+    result = run(*where, shader, "--buffer", "0.1=zeros:20", "--step-limit", "5000",
+                 "--save", "0.1=out.bin", status=1)
     assert "--step-limit" in result.err
     assert not Path("out.bin").exists()
 
 
 def test_profile_and_trace(where):
-    arguments = [*where, compute("data[i] = int(i * i) + 0x1200;"), "--buffer", "0.1=zeros:36", "--groups", "2"]
+    shader = compute("data[i] = int(i * i) + 0x1200;")
+    arguments = [*where, shader, "--buffer", "0.1=zeros:36", "--groups", "2"]
     counts = dict(line.rsplit(maxsplit=1) for line in run(*arguments, "--profile").out.splitlines())
     assert counts["stores"] == "8"
     trace = run(*arguments, "--trace", "5").out
