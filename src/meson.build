@@ -35,3 +35,6 @@ if with_tests
   subdir('compiler/spirv/tests')
 endif
 subdir('tools')
+if with_tests and 'brw' in backends
+  subdir('intel/tests')
+endif

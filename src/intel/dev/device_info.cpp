@@ -85,6 +85,7 @@ constexpr DeviceInfo pvc() {
 constexpr DeviceInfo lnl() {
   DeviceInfo d = successor(pvc(), "lnl", "Intel Xe2 (Lunar Lake)", 200, Encoding::xe2);
   d.has_lsc_urb = true;
+  d.has_pixel_interpolator = false;
   d.has_packed_lod_and_layer = true;
   d.has_packed_setup = true;
   d.needs_wa_22016140776 = true;

@@ -55,6 +55,7 @@ struct DeviceInfo {
   // Messages and payloads.
   bool has_lsc = false;
   bool has_lsc_urb = false;
+  bool has_pixel_interpolator = true;
   bool has_gather4_po = true;             // Gathers with an offset for each lane.
   bool has_sample_d_3d = true;            // Gradients for 3D and cube images.
   bool has_16bit_ld2dms = false;          // ld_mcs and ld2dms_w take only 16-bit parameters.

@@ -26,11 +26,8 @@ void members(DescriptorId& id, auto&& visit) {
 
 void members(Surface& surface, auto&& visit) {
   visit("kind", surface.kind);
-  if (surface.kind == SurfaceKind::descriptor) {
-    members(surface.descriptor, visit);
-  } else {
-    visit("index", surface.index);
-  }
+  if (surface.kind == SurfaceKind::descriptor) members(surface.descriptor, visit);
+  visit("index", surface.index);
 }
 
 void members(PushRange& range, auto&& visit) {
@@ -223,7 +220,10 @@ DescriptorId mesa_descriptor(const json& entry, const LaunchState& state) {
 
 Surface mesa_surface(const json& entry, const LaunchState& state) {
   const json& set = member(entry, "set");
-  if (!set.is_string()) return {SurfaceKind::descriptor, mesa_descriptor(entry, state)};
+  if (!set.is_string()) {
+    return {SurfaceKind::descriptor, mesa_descriptor(entry, state),
+            entry.contains("set_offset") ? get(entry, "set_offset") : 0};
+  }
   const uint32_t index = get(entry, "index");
   if (set == "color_attachment" && index < kMaxColorAttachments) {
     return {SurfaceKind::render_target, {}, index};

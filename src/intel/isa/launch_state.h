@@ -26,7 +26,7 @@ namespace caprock::intel {
 
 enum class SurfaceKind : uint8_t {
   null,
-  descriptor,
+  descriptor,      // For Mesa, `index` is its byte offset in the set's descriptor memory.
   render_target,   // `index` is the colour attachment.
   constant_data,   // A buffer of Program::constant_data.
   push_constants,  // A buffer of the whole push constant block.

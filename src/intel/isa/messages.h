@@ -130,8 +130,8 @@ enum class DataPortOp : uint8_t {
   untyped_write,
   untyped_atomic,
   untyped_atomic_float,
-  typed_read,   // SIMD8. Parameters u, v, r and level; those of a read may stop early.
-  typed_write,  // Without all four, the addresses must be exactly the first source.
+  typed_read,  // SIMD8. Parameters u, v, r and level; those left off are zero.
+  typed_write,
   typed_atomic,
   byte_scattered_read,  // `data_bytes` at any byte offset.
   byte_scattered_write,
@@ -258,8 +258,9 @@ std::optional<RenderTargetMessage> decode_render_target(const DeviceInfo& device
 
 enum class InterpolateAt : uint8_t { shared_offset, sample, centroid, per_lane_offset };
 
-// Offsets are signed sixteenths of a pixel, -8 to 7. Per-lane offsets are two parameters; the
-// other modes send any one register. The response is laid out like the payload's barycentrics.
+// Before Xe2. Offsets are signed sixteenths of a pixel, -8 to 7. Per-lane offsets are two
+// parameters; the other modes send any one register. The response is laid out like the payload's
+// barycentrics.
 struct InterpolatorMessage {
   InterpolateAt at = InterpolateAt::centroid;
   uint8_t simd = 8;         // 8 or 16.

@@ -45,7 +45,8 @@ class FragmentRunner final : public StageUnits {
       if (message) write(send, *message);
       return message.has_value();
     }
-    if (send.message.sfid != Sfid::pixel_interpolator) return false;
+    if (send.message.sfid != Sfid::pixel_interpolator || !device_.has_pixel_interpolator)
+      return false;
     const auto message = decode_interpolator(send.message.desc);
     if (message) interpolate(send, *message);
     return message.has_value();
@@ -121,7 +122,8 @@ class FragmentRunner final : public StageUnits {
         if (first) registers.define_bytes(base - 32, registers.data(), 32);
         registers.define<uint32_t>(base + 4, (layer | back_face) * 0x10001);
       } else {
-        registers.define(layout_.facing, back_face);
+        // The low bits are the topology: a triangle list.
+        registers.define<uint16_t>(layout_.facing, back_face | 4);
         registers.define(layout_.layer, layer);
       }
     }

@@ -180,9 +180,10 @@ void write_block(Send& send, const Space& space, uint64_t address, unsigned byte
 
 void access_image(Send& send, unsigned surface, LscOp op, unsigned simd, unsigned components) {
   const unsigned stride = send.stride(simd);
-  const unsigned coordinates = std::min(send.remaining_in_first_source() / stride, 4U);
+  const unsigned data_bytes = data_parameters(op, components) * stride;
+  const unsigned coordinates = std::min((send.remaining() - data_bytes) / stride, 4U);
   const unsigned addresses = send.take(coordinates * stride);
-  const unsigned data = send.take(data_parameters(op, components) * stride);
+  const unsigned data = send.take(data_bytes);
   const sim::Descriptor* image = send.thread.environment.surfaces.descriptor(surface);
   if (!image) return send.acknowledge();
   if (!image->image.format) {

@@ -19,7 +19,6 @@ class Send {
   // The next so many bytes of the payload. It is a fault if there are fewer.
   unsigned take(unsigned bytes);
   unsigned remaining() const { return size_ - taken_; }
-  unsigned remaining_in_first_source() const { return first_size_ - taken_; }
 
   // Up to 8 bytes, within what has been taken.
   uint64_t read(unsigned offset, unsigned size = 4) const;

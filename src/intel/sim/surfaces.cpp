@@ -21,7 +21,10 @@ Surfaces::Surfaces(const Kernel& kernel, const sim::Resources& bound, const sim:
   push_block_surface_.buffer.bytes = push_block_;
   constant_data_surface_.buffer.bytes = {const_cast<uint8_t*>(constants.data()), constants.size()};
 
-  for (const Surface& surface : kernel.launch.binding_table) table_.push_back(resolve(surface));
+  for (const Surface& surface : kernel.launch.binding_table) {
+    table_.push_back(surface.kind == SurfaceKind::descriptor_set ? describe_set(surface.index)
+                                                                 : resolve(surface));
+  }
   for (const PushRange& range : kernel.launch.push_ranges) push(range);
 }
 
@@ -32,6 +35,35 @@ const sim::Descriptor* Surfaces::resolve(const Surface& surface) const {
     case SurfaceKind::push_constants: return &push_block_surface_;
     default: return nullptr;
   }
+}
+
+// Mesa finds a buffer's size and address in its set's memory: in a surface state where the chip has
+// LSC, and otherwise in a record of the two.
+const sim::Descriptor* Surfaces::describe_set(uint32_t set) {
+  constexpr uint32_t kMaxOffset = 1 << 20;
+  SetMemory& memory = set_memories_.emplace_back();
+  for (const Surface& surface : kernel_.launch.binding_table) {
+    const sim::Descriptor* buffer =
+        surface.kind == SurfaceKind::descriptor ? resolve(surface) : nullptr;
+    if (!buffer || !is_buffer(*buffer) || buffer->id.set != set || surface.index > kMaxOffset)
+      continue;
+    const auto size = static_cast<uint32_t>(buffer->buffer.bytes.size());
+    const auto low = static_cast<uint32_t>(buffer->buffer.address);
+    const auto high = static_cast<uint32_t>(buffer->buffer.address >> 32);
+    const uint32_t last = size - 1;
+    std::array<uint32_t, 16> record{low, high, size};
+    if (kernel_.device.has_lsc) {
+      record = {4U << 29, 0, (last & 0x7f) | (last >> 7 & 0x3fff) << 16, last >> 21 << 21};
+      record[8] = low;
+      record[9] = high;
+      record[11] = size;
+    }
+    memory.bytes.resize(std::max<size_t>(memory.bytes.size(), surface.index + 64));
+    std::memcpy(&memory.bytes[surface.index], record.data(), kernel_.device.has_lsc ? 64 : 16);
+  }
+  memory.surface.type = DescriptorType::uniform_buffer;
+  memory.surface.buffer.bytes = memory.bytes;
+  return &memory.surface;
 }
 
 void Surfaces::push(const PushRange& range) {
@@ -61,9 +93,6 @@ const sim::Descriptor* Surfaces::descriptor(unsigned index) const {
   const Surface& surface = entry(index);
   if (table_[index] || surface.kind == SurfaceKind::null) return table_[index];
   if (surface.kind == SurfaceKind::descriptor) return &resources.at(surface.descriptor);
-  if (surface.kind == SurfaceKind::descriptor_set) {
-    fail_unsupported("a program that reads Mesa's descriptor memory");
-  }
   sim::fault(FaultKind::unmapped, "binding table entry {} is a render target", index);
 }
 

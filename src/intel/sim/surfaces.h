@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <list>
 #include <span>
 #include <vector>
 
@@ -34,6 +35,12 @@ class Surfaces {
   const sim::Resources& resources;
 
  private:
+  struct SetMemory {
+    std::vector<uint8_t> bytes;
+    sim::Descriptor surface;
+  };
+
+  const sim::Descriptor* describe_set(uint32_t set);
   void push(const PushRange& range);
   const sim::Descriptor* resolve(const Surface& surface) const;
 
@@ -41,6 +48,7 @@ class Surfaces {
   std::array<uint8_t, kPushBlockBytes> push_block_{};
   sim::Descriptor push_block_surface_;
   sim::Descriptor constant_data_surface_;
+  std::list<SetMemory> set_memories_;
   std::vector<const sim::Descriptor*> table_;
   std::vector<uint8_t> pushed_;
   std::vector<uint32_t> subgroup_id_offsets_;

@@ -57,7 +57,56 @@ void load_barycentrics(Selection& s, const nir::Intrinsic& instr) {
   });
 }
 
+// A quad's lanes are its top row, then its bottom row.
+Reg derivative(const Builder& bld, IntrinsicOp op, const Reg& value) {
+  const Reg result = bld.vgrf(Type::f);
+  const auto difference = [&](const Builder& b, const Reg& dst, unsigned from, unsigned to,
+                              unsigned vstride, unsigned width) {
+    b.emit(Opcode::add, dst,
+           {with_region(from_lane(value, to), vstride, width, 0),
+            negate(with_region(from_lane(value, from), vstride, width, 0))});
+  };
+  if (op == IntrinsicOp::ddy_fine) {
+    for (unsigned column : {0, 1})
+      difference(bld.exec_all(bld.width() / 2), with_stride(from_lane(result, column), 2), column,
+                 column + 2, 4, 2);
+  } else if (op == IntrinsicOp::ddx_fine) {
+    difference(bld, result, 0, 1, 2, 2);
+  } else {
+    difference(bld, result, 0, op >= IntrinsicOp::ddy ? 2 : 1, 4, 4);
+  }
+  return result;
+}
+
+// Without a pixel interpolator, move from the pixel's barycentrics along their slopes.
+void extrapolate(Selection& s, const nir::Intrinsic& instr, const std::array<Reg, 2>& sixteenths) {
+  const Builder& bld = s.bld;
+  const auto mode = static_cast<int>(barycentric_of(instr, s.survey));
+  std::array<Reg, 2> offset;
+  for (unsigned axis = 0; axis < 2; ++axis) {
+    const Reg whole = bld.copy(Type::f, retype(sixteenths[axis], Type::d));
+    offset[axis] = bld.alu(Opcode::mul, Type::f, {whole, imm_f(1.0F / 16)});
+  }
+  for (unsigned comp = 0; comp < 2; ++comp) {
+    // The slopes need every lane of a quad, whichever of them got here.
+    const Reg centre = bld.vgrf(Type::f);
+    for_each_half(s, [&](const Builder& b, const Half& half, unsigned lane) {
+      b.exec_all(16).mov(from_lane(centre, lane),
+                         thread_payload(half.barycentric[mode] + comp * 64, Type::f));
+    });
+    Reg value = centre;
+    for (unsigned axis = 0; axis < 2; ++axis) {
+      const Reg slope =
+          derivative(bld, axis ? IntrinsicOp::ddy_fine : IntrinsicOp::ddx_fine, centre);
+      value = bld.alu(Opcode::add, Type::f,
+                      {value, bld.alu(Opcode::mul, Type::f, {slope, offset[axis]})});
+    }
+    s.define(instr, comp, value);
+  }
+}
+
 void interpolate_at(Selection& s, const nir::Intrinsic& instr, const Reg& x, const Reg& y) {
+  if (!s.device().has_pixel_interpolator) return extrapolate(s, instr, {x, y});
   std::array<Reg, 2> halves;
   for_each_half(s, [&](const Builder& b, const Half&, unsigned lane) {
     Inst* inst = b.emit(Opcode::interpolate_at_logical, b.vgrf(Type::ud, 2),
@@ -233,31 +282,13 @@ bool select_fragment_input(Selection& s, const nir::Intrinsic& instr) {
   return true;
 }
 
-// A quad's lanes are its top row, then its bottom row.
 bool select_derivative(Selection& s, const nir::Intrinsic& instr) {
   if (instr.op < IntrinsicOp::ddx || instr.op > IntrinsicOp::ddy_coarse) return false;
   if (instr.bit_size != 32) fail_unsupported("{}-bit derivatives", instr.bit_size);
   const Builder& bld = s.bld;
   for (uint8_t comp = 0; comp < instr.num_components; ++comp) {
     const Reg source = s.dword({instr.src[0].def, comp});
-    const Reg value = retype(bld.gather({&source, 1}), Type::f);
-    const Reg result = bld.vgrf(Type::f);
-    const auto difference = [&](const Builder& b, const Reg& dst, unsigned from, unsigned to,
-                                unsigned vstride, unsigned width) {
-      b.emit(Opcode::add, dst,
-             {with_region(from_lane(value, to), vstride, width, 0),
-              negate(with_region(from_lane(value, from), vstride, width, 0))});
-    };
-    if (instr.op == IntrinsicOp::ddy_fine) {
-      for (unsigned column : {0, 1})
-        difference(bld.exec_all(bld.width() / 2), with_stride(from_lane(result, column), 2), column,
-                   column + 2, 4, 2);
-    } else if (instr.op == IntrinsicOp::ddx_fine) {
-      difference(bld, result, 0, 1, 2, 2);
-    } else {
-      difference(bld, result, 0, instr.op >= IntrinsicOp::ddy ? 2 : 1, 4, 4);
-    }
-    s.define(instr, comp, result);
+    s.define(instr, comp, derivative(bld, instr.op, retype(bld.gather({&source, 1}), Type::f)));
   }
   return true;
 }

@@ -188,7 +188,10 @@ Survey survey_shader(const nir::Shader& shader, const StageKey& key,
 // With one sample, the centroid and the sample are the pixel's centre.
 intel::Barycentric barycentric_of(const nir::Intrinsic& load, const Survey& survey) {
   unsigned where = 0;
-  if (survey.fragment.per_sample)
+  const bool moves_from_centre =
+      load.op == IntrinsicOp::load_barycentric_at_offset ||
+      (load.op == IntrinsicOp::load_barycentric_at_sample && survey.multisampled);
+  if (survey.fragment.per_sample && !moves_from_centre)
     where = 2;
   else if (survey.multisampled && load.op == IntrinsicOp::load_barycentric_centroid)
     where = 1;

@@ -125,11 +125,12 @@ void check_lsc(const Check& check, const Lengths& lengths, const LscMessage& mes
   const unsigned parameter = registers_for(check, simd * bytes);
   const unsigned all = message.transpose ? registers_for(check, count * bytes) : count * parameter;
   const unsigned data = is_store(message.op) ? all : data_parameters(message.op, mask) * parameter;
-  const unsigned addresses = registers_for(check, simd * message.address_bytes);
-  check.require(
-      message.sfid == Sfid::tgm ? lengths.first <= 4 * addresses : lengths.first == addresses,
-      "the first payload is not just the addresses");
-  expect_lengths(check, lengths, lengths.first + data, is_store(message.op) ? 0 : all);
+  unsigned addresses = registers_for(check, simd * message.address_bytes);
+  if (message.sfid == Sfid::tgm)
+    addresses = std::clamp(lengths.payload() - data, addresses, 4 * addresses);
+  check.require(data == 0 || lengths.first == addresses,
+                "the first payload is not just the addresses");
+  expect_lengths(check, lengths, addresses + data, is_store(message.op) ? 0 : all);
 }
 
 void check_urb(const Check& check, const Lengths& lengths) {
@@ -172,6 +173,7 @@ void check_message(const Check& check, const Lengths& lengths) {
     const auto write = decode_render_target(device, message);
     if (write) check_render_target(check, lengths, *write);
   } else if (inst.sfid == Sfid::pixel_interpolator) {
+    check.require(device.has_pixel_interpolator, "{} has no pixel interpolator", device.name);
     const InterpolatorMessage at = decode_interpolator(inst.desc).value_or(InterpolatorMessage{});
     const unsigned pair = 2 * registers_for(check, at.simd * 4);
     expect_lengths(check, lengths, at.at == InterpolateAt::per_lane_offset ? pair : 1, pair);
