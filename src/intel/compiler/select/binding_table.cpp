@@ -9,49 +9,20 @@ namespace caprock::brw {
 namespace {
 
 constexpr size_t kMaxSamplers = 128;
-constexpr uint64_t kMaxSlots = 1 << 20;
 
 }  // namespace
 
 BindingTable::BindingTable(const nir::Shader& shader, intel::LaunchState& launch)
-    : launch_(launch) {
-  for (const nir::Variable* variable : shader.variables) {
-    declare(Table::sampler, variable->sampler_location, *variable);
-    switch (variable->mode) {
-      case nir::VarMode::ubo: declare(Table::ubo, variable->driver_location, *variable); break;
-      case nir::VarMode::ssbo: declare(Table::ssbo, variable->driver_location, *variable); break;
-      case nir::VarMode::image: declare(Table::image, variable->driver_location, *variable); break;
-      case nir::VarMode::uniform:
-        declare(Table::texture, variable->driver_location, *variable);
-        break;
-      default: break;
-    }
-  }
-}
-
-void BindingTable::declare(Table table, uint32_t first_slot, const nir::Variable& variable) {
-  if (first_slot == nir::Variable::kNoSlot) return;
-  uint64_t count = 1;
-  for (const nir::Type* type = variable.type; type->kind == nir::TypeKind::array;
-       type = type->element)
-    count = std::min(count * type->length, kMaxSlots);
-  if (first_slot + count >= kMaxSlots) fail_unsupported("more than {} descriptors", kMaxSlots);
-  std::vector<Slot>& list = slots(table);
-  list.resize(std::max<size_t>(list.size(), first_slot + count));
-  for (uint32_t element = 0; element < count; ++element)
-    list[first_slot + element].descriptor = {variable.descriptor_set, variable.binding, element};
-}
-
-// A constant index past the end of an array is undefined; it reads the last descriptor.
-DescriptorId BindingTable::descriptor(Table table, uint32_t slot) const {
-  const std::vector<Slot>& list = slots_[static_cast<int>(table)];
-  if (list.empty()) fail_bad_input("the shader uses a descriptor that no variable declares");
-  return list[std::min<size_t>(slot, list.size() - 1)].descriptor;
+    : launch_(launch), slots_(shader) {
+  bases_.fill(kAbsent);
+  for (unsigned t = 0; t < nir::kDescriptorTables; ++t)
+    indices_[t].assign(slots_.all(static_cast<Table>(t)).size(), kAbsent);
 }
 
 uint32_t BindingTable::index_of(Table table, uint32_t slot) {
   const DescriptorId id = descriptor(table, slot);
-  uint32_t& index = slots(table)[std::min<size_t>(slot, slots(table).size() - 1)].index;
+  std::vector<uint32_t>& indices = indices_[static_cast<int>(table)];
+  uint32_t& index = indices[std::min<size_t>(slot, indices.size() - 1)];
   if (index == kAbsent) index = append(table, id);
   return index;
 }
@@ -66,7 +37,8 @@ uint32_t BindingTable::base_of(Table table) {
   uint32_t& base = bases_[static_cast<int>(table)];
   if (base != kAbsent) return base;
   base = table == Table::sampler ? launch_.samplers.size() : launch_.binding_table.size();
-  for (Slot& slot : slots(table)) slot.index = append(table, slot.descriptor);
+  std::ranges::transform(slots_.all(table), indices_[static_cast<int>(table)].begin(),
+                         [&](const DescriptorId& id) { return append(table, id); });
   return base;
 }
 
