@@ -51,7 +51,9 @@ class Witness:
                 "--dump", dumps, modules).check_returncode()
         binaries = sorted(dumps.rglob("*.bin"))
         for command in ("round-trip", "validate"):
-            self.failures += run(self.code_tool, command, self.target, *binaries).stderr.splitlines()
+            outcome = run(self.code_tool, command, self.target, *binaries)
+            if outcome.returncode:
+                self.failures.append(f"{command}: {outcome.stderr}")
         return binaries
 
     def widths(self):
@@ -64,13 +66,15 @@ class Witness:
         tally = collections.Counter()
         for simd in self.widths():
             for binary in self.dump(modules, self.folder / f"cases-{simd}", "--simd", simd):
-                words = (SHARED / "cases" / binary.stem).with_suffix(".expected").read_text().split()
+                expected = (SHARED / "cases" / binary.stem).with_suffix(".expected")
+                words = expected.read_text().split()
                 outcome = run(self.caprock, "run", "-t", self.target, binary, "--buffer",
-                              f"0.0={source}", "--buffer", "0.1=zeros:1024", "--save", f"0.1={result}")
+                              f"0.0={source}", "--buffer", "0.1=zeros:1024",
+                              "--save", f"0.1={result}")
                 right = not outcome.returncode and result.read_bytes() == struct.pack(
                     "<256I", *(int(word, 16) for word in words))
                 if outcome.returncode or not (right or binary.stem in MESA_FAULTS):
-                    self.failures.append(f"{binary.stem} at SIMD{simd}: {outcome.stderr or 'wrong'}")
+                    self.failures.append(f"{binary.stem}, SIMD{simd}: {outcome.stderr or 'wrong'}")
                 tally["expected words" if right else "other words"] += 1
         return tally
 
@@ -106,7 +110,7 @@ def main():
     parser.add_argument("-t", "--target", choices=["skl", "tgl", "dg2", "lnl"], required=True)
     parser.add_argument("--caprock", required=True)
     parser.add_argument("--code-tool", required=True, help="the path of eu_code_tool")
-    parser.add_argument("--dumps", type=Path, help="where the corpus's dumps are, or are to be kept")
+    parser.add_argument("--dumps", type=Path, help="where the corpus's dumps are kept")
     parser.add_argument("sets", nargs="+", choices=["cases", "shaders", "corpus"])
     arguments = parser.parse_args()
     needed = [SHARED / "peers/mesa", CACHE / "peers"]
@@ -122,7 +126,7 @@ def main():
                      else getattr(witness, name)())
             if not tally:
                 witness.failures.append(f"Mesa compiled none of the {name}")
-            print(f"{name}: " + ", ".join(f"{count} {what}" for what, count in sorted(tally.items())))
+            print(f"{name}: " + ", ".join(f"{n} {what}" for what, n in sorted(tally.items())))
     print(*witness.failures, sep="\n")
     return 1 if witness.failures else 0
 
