@@ -1,6 +1,7 @@
 """The r600 targets' debug variables and bytecode optimiser."""
 
 import json
+import struct
 from pathlib import Path
 
 import pytest
@@ -105,3 +106,13 @@ def test_emitted_ir_validates_until_it_is_damaged():
     Path("a.sb").write_text(text.replace(":R2.", ":R1."))
     damaged = run("validate", "a.sb", status=1)
     assert "expected value %" in damaged.out + damaged.err
+
+
+def test_a_product_with_one_plus_t_survives_cancellation():
+    Path("a.comp").write_text("""#version 450
+layout(binding = 0) buffer Data { float a, t, product; };
+void main() { product = a * (t + 1.0); }""")
+    a, t = struct.unpack("2f", struct.pack("2f", 1 / 3, -1 + 2**-23))
+    Path("in").write_bytes(struct.pack("3f", a, t, 0))
+    run("run", "-t", "cypress", "a.comp", "--buffer", "0.0=in", "--save", "0.0=out")
+    assert struct.unpack("3f", Path("out").read_bytes())[2] == a * 2**-23

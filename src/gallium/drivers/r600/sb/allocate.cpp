@@ -23,11 +23,16 @@ std::vector<Instr*> present_order(const Shader& shader) {
   return order;
 }
 
+bool pops_lds_queue(const Shader& shader, const Instr& instr) {
+  return instr.is(AluOp::mov) && instr.src[0].is_value() &&
+         shader.values[instr.src[0].id].file == File::lds_queue;
+}
+
 void unschedule(Shader& shader, std::span<Instr* const> order) {
   for (Block* block : shader.blocks) {
     for (const Instr& instr : block->instrs) {
-      Instr* read = instr.is(AluOp::mov) ? shader.def_of(instr.src[0]) : nullptr;
-      if (!read || !read->is(AluFamily::lds_return)) continue;
+      if (!pops_lds_queue(shader, instr)) continue;
+      Instr* read = shader.def_of(instr.src[0]);
       read->dst[0] = instr.dst[0];
       shader.values[instr.dst[0]].def = read;
     }

@@ -45,6 +45,7 @@ def cf_facts(text, unit, inclusive):
     if name.startswith("EXPORT"):
         facts += re.search(r"(PIXEL|POS|PARAM) +(\d+)\S* +R(\d+)[-\d]*\.(\S+)", text).groups()
     elif name.startswith("MEM_"):
+        text = text.replace("INST: 1 ", "STORE_TYPED ")
         facts += re.findall(r"WRITE\w*|RAT\d+|STORE_\w+|R\d+\.[xyzw_]{4}", text)
     elif name not in ("CALL_FS", "WAIT_ACK", "NOP", "ALU_EXT", "CF_END"):
         count, address = re.match(r"\w+ *(\d*) *@(\w+)", text).groups()

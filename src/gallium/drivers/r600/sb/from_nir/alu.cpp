@@ -80,6 +80,8 @@ constexpr auto kDirect = [] {
   return table;
 }();
 
+bool same_magnitude(const Operand& a, const Operand& b) { return a == b || a == -b; }
+
 }  // namespace
 
 void Selector::select_alu(nir::Alu& alu) {
@@ -138,8 +140,12 @@ Operand Selector::select_float(const nir::Alu& alu, Operand a, Operand b, Operan
       instr.clamp = true;
       return instr.result();
     }
-    // MULADD_IEEE rounds twice, but runs in every slot and joins dot products.
-    case Op::ffma: return b_.alu(alu.exact || context_.options.exact ? fma : muladd_ieee, a, b, c);
+    case Op::ffma: {
+      // MULADD_IEEE rounds twice, but runs in every slot and joins dot products. NIR writes
+      // a * (t + 1) as a * t + a, which cancels unless the product is kept whole.
+      const bool cancels = same_magnitude(a, c) || same_magnitude(b, c);
+      return b_.alu(alu.exact || context_.options.exact || cancels ? fma : muladd_ieee, a, b, c);
+    }
     case Op::fsin: return b_.alu(sin, turns(a));
     case Op::fcos: return b_.alu(cos, turns(a));
     case Op::f2i32:

@@ -11,39 +11,21 @@ constexpr uint32_t kScalarBuffer = 0;
 constexpr uint32_t kSamplePositionBuffer = 1;
 constexpr uint32_t kMaxSamples = 16;
 
-// The variable's slots in a space; none if it has no descriptors there.
-SlotRange slots_of(const nir::Variable& variable, Space space) {
-  using nir::VarMode;
-  constexpr VarMode kModes[] = {VarMode::ubo, VarMode::ssbo, VarMode::uniform, VarMode::uniform,
-                                VarMode::image};
-  const uint32_t first =
-      space == Space::sampler ? variable.sampler_location : variable.driver_location;
-  if (variable.mode != kModes[static_cast<int>(space)] || first == nir::Variable::kNoSlot)
-    return {space, 0, 0};
-  uint32_t count = 1;
-  for (const nir::Type* type = variable.type; type->kind == nir::TypeKind::array;
-       type = type->element)
-    count *= type->length;
-  return {space, first, count};
-}
+static_assert(static_cast<unsigned>(Space::push_constants) == nir::kDescriptorTables);
+
+nir::DescriptorTable table_of(Space space) { return static_cast<nir::DescriptorTable>(space); }
 
 }  // namespace
 
 SlotRange Bindings::rest_of_array(Space space, uint32_t first) const {
-  uint32_t count = 1;
-  for (const nir::Variable* variable : shader_.variables)
-    if (const SlotRange range = slots_of(*variable, space); first - range.first < range.count)
-      count = std::max(count, range.first + range.count - first);
-  return {space, first, count};
+  const std::span<const DescriptorId> all = descriptors_.all(table_of(space));
+  uint32_t end = first + 1;
+  while (end < all.size() && all[end].element > 0) ++end;
+  return {space, first, end - first};
 }
 
 SlotRange Bindings::whole_table(Space space) const {
-  uint32_t count = 1;
-  for (const nir::Variable* variable : shader_.variables) {
-    const SlotRange range = slots_of(*variable, space);
-    count = std::max(count, range.first + range.count);
-  }
-  return {space, 0, count};
+  return {space, 0, static_cast<uint32_t>(descriptors_.all(table_of(space)).size())};
 }
 
 TableSlot Bindings::describe(Space space, uint32_t slot) const {
@@ -52,13 +34,8 @@ TableSlot Bindings::describe(Space space, uint32_t slot) const {
     case Space::constant_data: return {.source = SlotSource::constant_data};
     case Space::driver_buffer: return {.source = SlotSource::driver_buffer, .index = slot};
     case Space::rat_return: return {.source = SlotSource::rat_return, .index = slot, .stride = 16};
-    default: break;
+    default: return {.descriptor = descriptors_.at(table_of(space), slot)};
   }
-  for (const nir::Variable* variable : shader_.variables)
-    if (const SlotRange range = slots_of(*variable, space); slot - range.first < range.count)
-      return {.descriptor = {variable->descriptor_set, variable->binding, slot - range.first}};
-  // An index beyond its array reaches a buffer with nothing in it.
-  return {.source = SlotSource::driver_buffer, .index = UINT32_MAX};
 }
 
 std::optional<uint32_t> Bindings::map(std::vector<TableSlot>& table, uint32_t capacity,

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "compiler/nir/analysis/descriptor_slots.h"
 #include "compiler/nir/nir.h"
 #include "gallium/drivers/r600/isa/launch_state.h"
 #include "gallium/drivers/r600/sb/ir.h"
@@ -36,7 +37,8 @@ struct SlotRange {
 // first of consecutive entries.
 class Bindings {
  public:
-  Bindings(const nir::Shader& shader, LaunchState& launch) : shader_(shader), launch_(launch) {}
+  Bindings(const nir::Shader& shader, LaunchState& launch)
+      : shader_(shader), descriptors_(shader), launch_(launch) {}
 
   // From `first` to the end of the array that holds it.
   SlotRange rest_of_array(Space space, uint32_t first) const;
@@ -65,6 +67,7 @@ class Bindings {
   uint32_t colour_buffers() const;
 
   const nir::Shader& shader_;
+  nir::DescriptorSlots descriptors_;
   LaunchState& launch_;
   std::vector<Mapped> mapped_;
   uint32_t first_rat_ = 0;

@@ -148,6 +148,11 @@ TEST(SbAllocate, SpillsOnlyUnderTheLimit) {
   EXPECT_LE(spilled->gpr_count, 4);
 }
 
+TEST(SbAllocate, ALaterRoundTellsCopiesFromReadsOfTheLdsQueue) {
+  const std::string copy = "%70 = LDS_READ_RET %1\n%71 = MOV -%70\nLDS_WRITE %70, %71\n";
+  EXPECT_GT(after({"sb_allocate"}, copy + many_live_values(), 4)->scratch_slots, 0);
+}
+
 TEST(SbText, AllocatedTextParsesBackToTheSameCode) {
   for (const std::string& body : {std::string(kSwapLoop), many_live_values()}) {
     const auto shader = after({"sb_allocate"}, body, 5);
