@@ -178,6 +178,10 @@ class Checker {
             fmt::format(
                 "it waits for barrier {} one cycle after the signal, which is too soon to see it",
                 std::countr_zero(waited)));
+      // A workgroup barrier follows the shared memory accesses through their queue.
+      if (inst.op == Opcode::bar && pending.kind == Pending::Kind::queued_read &&
+          static_cast<Unit>(pending.source) == Unit::shared)
+        return true;
       return waited || (inst.op == Opcode::depbar && pending.barriers & barrier_bit(inst.barrier) &&
                         pending.age >= inst.imm);
     });

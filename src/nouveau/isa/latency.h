@@ -1,7 +1,7 @@
 #pragma once
 
 // The fixed latencies that the hazard check demands. NVIDIA documents none of them: each is the
-// least distance that ptxas leaves in tests/kernels.cl, which the oracle suite measures again.
+// least distance that ptxas leaves in tests/*.cl, which the oracle suite measures again.
 
 #include <array>
 #include <cstdint>

@@ -71,7 +71,7 @@ void read_own(Chip chip, const json& object, Program& program, LaunchState& laun
 }
 
 // Mesa's dumps leave out the workgroup size, and what texture units, image units and vertex inputs
-// stand for. The keys workgroup_size, texture_bindings, image_bindings and attribute_locations may
+// stand for. The keys workgroup_size, texture_units, image_units and attribute_locations may
 // add them; otherwise a unit is the binding, and an input the location, of its number.
 class MesaReader {
  public:
@@ -132,20 +132,24 @@ class MesaReader {
     return list != dump_.end() && number < list->size() ? list->at(number).get<uint32_t>() : number;
   }
 
+  DescriptorId behind(const char* key, uint32_t unit) const {
+    const auto list = dump_.find(key);
+    return list != dump_.end() && unit < list->size() ? id_from_json(list->at(unit))
+                                                      : DescriptorId{0, unit};
+  }
+
   void add_units() {
-    const auto add_unit = [&](Content content, uint32_t offset, uint32_t bytes, uint32_t binding) {
+    const auto add_unit = [&](Content content, uint32_t offset, uint32_t bytes, DescriptorId id) {
       BankEntry& entry = add(content, driver_bank_, offset, bytes);
-      entry.descriptor = DescriptorId{0, binding};
+      entry.descriptor = id;
       entry.required = false;
       if (content == Content::handle) entry.sampler = entry.descriptor;
     };
     for (uint32_t unit = 0; unit < kTextureUnits; ++unit)
-      add_unit(Content::handle, 0x20 + 4 * unit, 4, renumbered("texture_bindings", unit));
+      add_unit(Content::handle, 0x20 + 4 * unit, 4, behind("texture_units", unit));
     for (uint32_t unit = 0; unit < kImageUnits; ++unit) {
-      add_unit(Content::handle, 0x20 + 4 * (kTextureUnits + unit), 4,
-               renumbered("image_bindings", unit));
-      add_unit(Content::image_size, 0x4a0 + 0x40 * unit + 0x20, 12,
-               renumbered("image_bindings", unit));
+      add_unit(Content::handle, 0x20 + 4 * (kTextureUnits + unit), 4, behind("image_units", unit));
+      add_unit(Content::image_size, 0x4a0 + 0x40 * unit + 0x20, 12, behind("image_units", unit));
     }
   }
 

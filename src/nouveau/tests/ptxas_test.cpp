@@ -48,17 +48,23 @@ class Ptxas : public testing::TestWithParam<Chip> {
       if (find_tool(tool).empty()) GTEST_SKIP() << tool << " is not installed";
   }
 
-  static const std::vector<CubinKernel>& kernels() {
-    static std::map<Chip, std::vector<CubinKernel>> compiled;
-    std::vector<CubinKernel>& found = compiled[GetParam()];
+  static const std::vector<CubinKernel>& kernels(const std::string& file = "kernels.cl") {
+    static std::map<std::pair<Chip, std::string>, std::vector<CubinKernel>> compiled;
+    std::vector<CubinKernel>& found = compiled[{GetParam(), file}];
     if (!found.empty()) return found;
     const Scratch scratch;
     scratch.run({find_tool("clang-14"), "-target", "nvptx64-nvidia-cuda", "-march=sm_75", "-Xclang",
                  "-target-feature", "-Xclang", "+ptx63", "-O2", "-ffp-contract=off", "-S",
-                 source_path("src/nouveau/tests/kernels.cl"), "-o", scratch.file("k.ptx")});
+                 source_path("src/nouveau/tests/" + file), "-o", scratch.file("k.ptx")});
     scratch.run({find_tool("ptxas"), fmt::format("-arch=sm_{}", chip_name(GetParam()).substr(2)),
                  scratch.file("k.ptx"), "-o", scratch.file("k.cubin")});
     return found = read_cubin(as_bytes(read_file(scratch.file("k.cubin"))));
+  }
+
+  static std::vector<CubinKernel> all_kernels() {
+    std::vector<CubinKernel> all = kernels();
+    for (const CubinKernel& probe : kernels("dependencies.cl")) all.push_back(probe);
+    return all;
   }
 
   static std::vector<Inst> decoded(const CubinKernel& kernel) {
@@ -68,7 +74,7 @@ class Ptxas : public testing::TestWithParam<Chip> {
 
 TEST_P(Ptxas, BytesPassThroughAndPrintAlike) {
   std::vector<uint8_t> all;
-  for (const CubinKernel& kernel : kernels())
+  for (const CubinKernel& kernel : all_kernels())
     all.insert(all.end(), kernel.code.begin(), kernel.code.end());
   EXPECT_TRUE(encode_program(GetParam(), decode_program(GetParam(), all)) == all);
   EXPECT_EQ(disagreements_with_nvdisasm(GetParam(), all), "");
@@ -108,7 +114,7 @@ TEST_P(Ptxas, HazardCheckAcceptsAllAndIsTight) {
   constexpr uint8_t kUnseen = 255;
   LatencyTable least;
   for (auto& row : least) row.fill(kUnseen);
-  for (const CubinKernel& kernel : kernels()) {
+  for (const CubinKernel& kernel : all_kernels()) {
     find_hazards(GetParam(), decoded(kernel), 0, &least);
     for (const Finding& finding : validate_program(GetParam(), decoded(kernel)))
       ADD_FAILURE() << kernel.name << ": " << finding.describe();
@@ -149,7 +155,7 @@ TEST_P(Ptxas, WeakenedCodeIsFlagged) {
           const auto producer = static_cast<unsigned>(producer_of(GetParam(), code[i], result));
           const unsigned latency = latencies(GetParam())[producer][static_cast<unsigned>(
               consumer_of(GetParam(), code[i + 1], source))];
-          if (result.role != RegisterAccess::Role::write ||
+          if (!code[i].guard.is_true() || result.role != RegisterAccess::Role::write ||
               source.role == RegisterAccess::Role::write || source.first != result.first ||
               latency < 2)
             continue;
@@ -172,7 +178,8 @@ TEST(Mesa, BytesPassThrough) {
   const char* folder = std::getenv("CAPROCK_SM75_DUMPS");
   if (!folder) GTEST_SKIP() << "CAPROCK_SM75_DUMPS names no folder";
   unsigned binaries = 0;
-  for (const std::filesystem::path path : std::filesystem::recursive_directory_iterator(folder)) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    const std::filesystem::path& path = entry.path();
     if (path.extension() != ".bin") continue;
     const std::string bytes = read_file(path);
     const std::vector<Inst> code = decode_program(Chip::sm75, as_bytes(bytes));

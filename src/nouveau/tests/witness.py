@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 SKIPPED = 77
@@ -48,8 +49,8 @@ def nvdisasm(scratch: Path, caprock: str, shaders: str, *targets: str) -> int:
     return int(failures > 0)
 
 
-def complete_launch_state(dump: Path) -> str:
-    """Adds what only the dump's NIR says."""
+def complete_launch_state(dump: Path, shader: Path) -> str:
+    """Adds what only the dump's NIR and the shader say."""
     launch = json.loads(dump.with_suffix(".json").read_text())
     nir = dump.with_suffix(".nir").read_text()
     if size := re.search(r"workgroup_size: (\d+), (\d+), (\d+)", nir):
@@ -60,10 +61,14 @@ def complete_launch_state(dump: Path) -> str:
     for number in range(32):
         locations.append(inputs.get(number, locations[-1] + (number > 0)))
     del locations[0]
-    # Units follow the order of the original bindings, which follow those of the blocks.
-    units = re.findall(r"decl_var uniform .*sampler.*\(\d+, \d+, (\d+)\)", nir)
-    first = sum(isinstance(block["set"], int) for block in launch["blocks"])
-    launch["texture_bindings"] = [first + unit for unit in range(32 if units else 0)]
+    spirv = output_of("spirv-dis", shader)
+    bindings = dict(re.findall(r"OpDecorate %(\w+) Binding (\d+)", spirv))
+    for key, kind in (("texture_units", "uniform"), ("image_units", "image")):
+        launch[key] = units = [[0, 2**16, 0]] * 32
+        declaration = rf"decl_var {kind} .*(?:sampler|image)\w+(?:\[(\d+)\])? (\w+) \(.* (\d+)\)"
+        for length, name, unit in re.findall(declaration, nir):
+            for element in range(int(length or 1) if name in bindings else 0):
+                units[int(unit) + element] = [0, int(bindings[name]), element]
     return json.dumps(launch)
 
 
@@ -71,21 +76,20 @@ def mesa(scratch: Path, caprock: str, shaders: str, dumps: str, count: str = "0"
     binaries = sorted(Path(dumps).rglob("*.bin"))
     if not binaries or not Path(shaders).exists():
         return SKIPPED
-    tally = {"agree": 0, "inconclusive": 0, "differ": 0}
+    tally: Counter[tuple[str, str]] = Counter()
     for binary in binaries[::max(1, len(binaries) // int(count)) if int(count) else 1]:
         shutil.copyfile(binary, scratch / "mesa.bin")
-        (scratch / "mesa.json").write_text(complete_launch_state(binary))
         shader = Path(shaders, binary.relative_to(dumps)).with_suffix(".spv")
+        (scratch / "mesa.json").write_text(complete_launch_state(binary, shader))
         result = subprocess.run([caprock, "check", "-t", "sm75", shader, "--against",
                                  scratch / "mesa.bin"], capture_output=True, text=True)
         verdict = ("differ" if result.returncode else
-                   "inconclusive" if re.search(r"\binconclusive:|1 inconclusive", result.stdout)
-                   else "agree")
-        tally[verdict] += 1
+                   "inconclusive" if ": inconclusive:" in result.stdout else "agree")
+        tally[Path(binary.stem).suffix[1:], verdict] += 1
         if verdict != "agree":
-            print(shader, (result.stderr + result.stdout)[:300], flush=True)
-    print(", ".join(f"{number} {verdict}" for verdict, number in tally.items()))
-    return int(tally["differ"] > 0)
+            print((result.stderr + result.stdout)[:300], flush=True)
+    print(", ".join(f"{count} {' '.join(kind)}" for kind, count in sorted(tally.items())))
+    return int(any(verdict == "differ" for _, verdict in tally))
 
 
 if __name__ == "__main__":

@@ -195,7 +195,13 @@ class TextureAccess {
     const sim::SampleRequest request = request_of(view, lane);
     const sim::Texel result = lookup(request);
     if (!wave_.watch || status_.unknown >> lane & 1) return result;
-    const auto bounds = bound_sample(view, std::ref(lookup), request, slack_of(lane), result);
+    auto bounds = bound_sample(view, std::ref(lookup), request, slack_of(lane), result);
+    // A device may keep a level in fixed point.
+    for (Uncertainty& level : bounds) {
+      if (tex_.op != TexOp::lod || level.kind == Uncertainty::unknown) continue;
+      constexpr float kStep = 1.0F / (1 << sim::kSubTexelBits);
+      level = {Uncertainty::rounded, {level.slack.below + kStep, level.slack.above + kStep}};
+    }
     for (unsigned c = 0; c < tex_.num_components; ++c)
       wave_.set_uncertainty(step_.dst + c, lane, bounds[c]);
     if (bounds[0].kind == Uncertainty::unknown)
