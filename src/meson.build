@@ -20,7 +20,7 @@ backend_deps = []
 subdir('util')
 subdir('sim')
 subdir('compiler')
-if 'brw' in backends
+if 'brw' in backends or 'visa' in backends
   subdir('intel')
 endif
 if 'r600' in backends

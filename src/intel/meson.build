@@ -1,6 +1,10 @@
 subdir('dev')
 subdir('isa')
 subdir('sim')
+subdir('common')
 if 'brw' in backends
   subdir('compiler')
+endif
+if 'visa' in backends
+  subdir('visa')
 endif

@@ -14,6 +14,9 @@
 #ifdef CAPROCK_WITH_NOUVEAU
 #include "nouveau/codegen/target.h"
 #endif
+#ifdef CAPROCK_WITH_VISA
+#include "intel/visa/target.h"
+#endif
 
 namespace caprock {
 namespace {
@@ -31,6 +34,9 @@ std::vector<const Target*> collect_targets() {
 #endif
 #ifdef CAPROCK_WITH_NOUVEAU
   add(nouveau::targets());
+#endif
+#ifdef CAPROCK_WITH_VISA
+  add(visa::targets());
 #endif
   return all;
 }

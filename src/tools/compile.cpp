@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "compiler/nir/nir.h"
+#include "compiler/spirv/source.h"
 #include "tools/batch.h"
 #include "tools/commands.h"
 #include "tools/output_paths.h"
@@ -64,8 +66,8 @@ class CompileCommand final : public Command {
     arguments.list("-t,--target", "TARGET", target_names_, "A target, or all; may be repeated");
     arguments.number("-j,--jobs", 1, kMaxJobs, jobs_, "Compile this many shaders at once");
     arguments.group("Output");
-    arguments.choice("--emit", {"asm", "bin", "cubin", "nir", "ir"}, emit_,
-                     "Write a listing, raw machine code, a CUDA module, NIR or the back end's IR");
+    arguments.choice("--emit", {"asm", "bin", "cubin", "nir", "ir", "visa"}, emit_,
+                     "A listing, machine code, a CUDA module, NIR, the back end's IR or vISA");
     arguments.text("-o,--output", "PATH", output_,
                    "Where to emit; a folder for several shaders or targets (default: stdout)");
     arguments.choice("--stats", {"table", "csv", "json"}, stats_, "The statistics' format");
@@ -78,7 +80,11 @@ class CompileCommand final : public Command {
 
   Status run() override {
     targets_ = select_targets(target_names_);
-    files_ = find_shaders(paths_);
+    const bool takes_visa = std::ranges::all_of(
+        targets_, [](const Target* target) { return target->backend() == "visa"; });
+    files_ = find_inputs(paths_, [takes_visa](std::string_view name) {
+      return spirv::is_shader_file_name(name) || (takes_visa && name.ends_with(".visaasm"));
+    });
     plan_output();
 
     Table table = statistics_table(!no_time_);
@@ -86,6 +92,7 @@ class CompileCommand final : public Command {
     const Status status = run_batch(files_.size(), jobs_, [&](size_t file, Outcome& outcome) {
       compile_file(file, std::span(table.rows).subspan(file * targets_.size()), outcome);
     });
+    std::erase_if(table.rows, [](const Row& row) { return row.empty(); });
     for (Row& row : table.rows) row.resize(table.columns.size());
 
     if (stats_ == "csv") print_output(table.to_csv());
@@ -107,6 +114,7 @@ class CompileCommand final : public Command {
       emit_ = ending == ".asm" || ending == ".nir" || ending == ".ir" || ending == ".cubin"
                   ? ending.substr(1)
                   : "bin";
+      if (ending == ".visaasm") emit_ = "visa";
     }
     const bool discards = output_ == "/dev/null";
     const bool emits_to_stdout =
@@ -121,12 +129,25 @@ class CompileCommand final : public Command {
     }
   }
 
+  // `all` stands for the targets that have the shader's stage.
+  bool is_passed_over(const ShaderInput& input, const Target& target) const {
+    if (std::ranges::find(target_names_, "all") == target_names_.end()) return false;
+    if (input.is_visa()) return target.backend() != "visa";
+    if (target.compiles(Stage::vertex) && target.compiles(Stage::fragment)) return false;
+    try {
+      return !target.compiles(input.to_nir()->info.stage);
+    } catch (const Error&) {
+      return false;  // The compile reports it.
+    }
+  }
+
   void compile_file(size_t index, std::span<Row> rows, Outcome& outcome) const {
     const InputFile& file = files_[index];
     std::optional<ShaderInput> input;
     const Status loaded = outcome.attempt(file.label(), [&] { input.emplace(file, shader_); });
     for (size_t i = 0; i < targets_.size(); ++i) {
       const Target& target = *targets_[i];
+      if (input && is_passed_over(*input, target)) continue;
       Compiled compiled;
       const auto work = [&] {
         compiled = compile_best_of(*input, file, target);
@@ -152,7 +173,7 @@ class CompileCommand final : public Command {
       best.context = compile_.make_context(file);
       best.context.options.remarks = remarks_;
       best.context.options.for_cuda = emit_ == "cubin";
-      best.context.options.keep_ir = emit_ == "nir" || emit_ == "ir";
+      best.context.options.keep_ir = emit_ == "nir" || emit_ == "ir" || emit_ == "visa";
       const auto start = std::chrono::steady_clock::now();
       Program program = input.compile(target, best.context);
       const auto time = std::chrono::steady_clock::now() - start;
@@ -165,12 +186,15 @@ class CompileCommand final : public Command {
 
   void emit(size_t index, const Target& target, const Compiled& compiled, Outcome& outcome) const {
     if (emit_.empty()) return;
+    if (emit_ == "visa" && compiled.context.visa_text.empty())
+      fail_bad_input("{} does not go through vISA; the visa- targets do", target.name());
     Program program = compiled.program;
     if (emit_ == "cubin") program.code = target.to_cubin(program);
-    const std::string contents = emits_bytes()    ? std::string(as_text(program.code))
-                                 : emit_ == "asm" ? target.disassemble(compiled.program.code)
-                                 : emit_ == "nir" ? compiled.context.nir_text
-                                                  : compiled.context.ir_text;
+    const std::string contents = emits_bytes()     ? std::string(as_text(program.code))
+                                 : emit_ == "asm"  ? target.disassemble(compiled.program.code)
+                                 : emit_ == "visa" ? compiled.context.visa_text
+                                 : emit_ == "nir"  ? compiled.context.nir_text
+                                                   : compiled.context.ir_text;
     if (!outputs_) {
       if (files_.size() * targets_.size() > 1)
         outcome.output +=
@@ -178,8 +202,9 @@ class CompileCommand final : public Command {
       outcome.output += contents;
       return;
     }
+    const std::string ending = emit_ == "visa" ? ".visaasm" : "." + emit_;
     const std::string path = outputs_->prepare(
-        index, targets_.size() > 1 ? fmt::format(".{}.{}", target.name(), emit_) : "." + emit_);
+        index, targets_.size() > 1 ? fmt::format(".{}{}", target.name(), ending) : ending);
     refuse_to_overwrite(path, files_[index]);
     if (emits_bytes()) {
       write_program(path, target, program);

@@ -82,6 +82,8 @@ InputKind classify_input(std::string_view path, std::string_view bytes) {
   if (const std::optional<TextFormat> format = read_text_format(bytes))
     return format->kind == "nir" ? InputKind::nir : InputKind::backend_ir;
   if (spirv::is_shader_file_name(path)) return InputKind::shader;
+  if (path.ends_with(".visaasm") || path.ends_with(".isaasm") || bytes.starts_with(".version "))
+    return InputKind::visa;
   if (path.ends_with(".nir")) return InputKind::nir;
   if (path.ends_with(".ir")) return InputKind::backend_ir;
   // The lexer has the message for UTF-16.

@@ -33,6 +33,7 @@ enum class InputKind : uint8_t {
   shader,  // SPIR-V, GLSL or HLSL.
   nir,
   backend_ir,
+  visa,
   machine_code,
   other_text,
 };

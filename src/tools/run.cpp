@@ -150,6 +150,11 @@ class RunCommand final : public Command {
       return {target_->make_executor(program), program.workgroup_size};
     }
     const ShaderInput input(file, bytes, shader_);
+    if (input.is_visa() && target_) {
+      CompileContext context = compile_.make_context(file);
+      const Program program = input.compile(*target_, context);
+      return {target_->make_executor(program), program.workgroup_size};
+    }
     const std::unique_ptr<nir::Shader> shader = input.to_nir();
     require_compute(shader->info.stage);
     Runnable runnable{nullptr, shader->info.workgroup_size, check::Interface(*shader)};

@@ -57,6 +57,8 @@ void CompileArguments::declare(Arguments& arguments) {
   arguments.flag("--exact", exact, "No inexact float rewrites and no fusing");
   arguments.number("--register-limit", 1, 4096, register_limit,
                    "Allocate at most this many registers, to force spills");
+  arguments.text("--visa-options", "OPTIONS", visa_options,
+                 "For the vISA finalizer, as in IGC_VISAOptions; --visa-options=-help lists them");
   arguments.flag("--no-validate", no_validate, "Do not run the IR validators after each pass");
 }
 
@@ -67,6 +69,7 @@ CompileContext CompileArguments::make_context(const InputFile& file) const {
   context.options.validate = !no_validate;
   context.options.exact = exact;
   context.options.register_limit = register_limit;
+  context.options.visa_options = visa_options;
   context.key.robust_buffer_access = robust;
   context.key.required_subgroup_size = parse_unsigned(simd).value_or(0);
   return context;
@@ -77,6 +80,10 @@ ShaderInput::ShaderInput(const InputFile& file, const std::string& bytes,
   const InputKind kind = classify_input(file.path, bytes);
   if (kind == InputKind::backend_ir)
     fail_bad_input("this is a back end's IR, which 'caprock opt' and 'caprock validate' read");
+  if (kind == InputKind::visa) {
+    visa_ = bytes;
+    return;
+  }
   if (kind == InputKind::nir) {
     require_validators("reading NIR text");
     if (!arguments.specializations.empty()) fail_bad_input("NIR has no specialisation constants");
@@ -92,10 +99,12 @@ ShaderInput::ShaderInput(const InputFile& file, const std::string& bytes,
 }
 
 std::unique_ptr<nir::Shader> ShaderInput::to_nir() const {
+  if (visa_) fail_bad_input("this is vISA, which has no NIR; 'caprock compile' and 'run' take it");
   return parsed_ ? nir::clone_shader(*parsed_) : spirv::to_nir(words_, translate_);
 }
 
 Program ShaderInput::compile(const Target& target, CompileContext& context) const {
+  if (visa_) return target.compile_visa(*visa_, context);
   if (!parsed_) return caprock::compile(words_, translate_, target, context);
   if (is_from_mesa_) fail_unsupported("compiling Mesa's dumps; validate, loops and opt read them");
   return caprock::compile(*to_nir(), target, context);

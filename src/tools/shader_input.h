@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,7 @@ struct CompileArguments {
   bool exact = false;
   bool no_validate = false;
   uint32_t register_limit = 0;
+  std::string visa_options;
 };
 
 // A shader in any form that compiles: SPIR-V, GLSL, HLSL or NIR text. Read and checked once, it
@@ -43,6 +45,9 @@ class ShaderInput {
   ShaderInput(const InputFile& file, const ShaderArguments& arguments)
       : ShaderInput(file, file.read(), arguments) {}
   ShaderInput(const InputFile& file, const std::string& bytes, const ShaderArguments& arguments);
+
+  // vISA compiles, but has no NIR.
+  bool is_visa() const { return visa_.has_value(); }
 
   // Empty for NIR text.
   const std::vector<uint32_t>& words() const { return words_; }
@@ -60,6 +65,7 @@ class ShaderInput {
   std::vector<uint32_t> words_;
   spirv::TranslateOptions translate_;
   std::shared_ptr<const nir::Shader> parsed_;
+  std::optional<std::string> visa_;
   bool is_from_mesa_ = false;
 };
 

@@ -29,13 +29,14 @@ Words run(const sim::Executor& executor) {
 
 // Only Intel's compilers have a choice.
 std::vector<uint8_t> widths_of(const Target& target) {
-  if (target.backend() != "brw") return {0};
-  return target.name() == "lnl" ? std::vector<uint8_t>{16, 32} : std::vector<uint8_t>{8, 16, 32};
+  if (target.backend() != "brw" && target.backend() != "visa") return {0};
+  return target.name() == "lnl" || target.name() == "visa-pvc" ? std::vector<uint8_t>{16, 32}
+                                                               : std::vector<uint8_t>{8, 16, 32};
 }
 
 // Enough for any one instruction's operands, and for few values beside them.
 uint32_t few_registers(const Target& target, unsigned width) {
-  if (target.backend() == "brw") return std::max(24U, width + 12);
+  if (target.backend() == "brw" || target.backend() == "visa") return std::max(24U, width + 12);
   return target.backend() == "r600" || target.backend() == "sb" ? 8 : 24;
 }
 

@@ -35,6 +35,7 @@ class Target {
   // Reads the back end's debug variables, so that `help` and warnings appear before any work.
   virtual void read_debug_variables() const = 0;
 
+  virtual bool compiles(Stage /*stage*/) const { return true; }
   virtual const nir::CompilerOptions& nir_options() const = 0;
 
   // Takes the shader as nir::lower_and_optimize leaves it, and may change it.
@@ -48,6 +49,11 @@ class Target {
   // Takes a program that was compiled with CompileOptions::for_cuda.
   virtual std::vector<uint8_t> to_cubin(const Program& /*program*/) const {
     fail_bad_input("a cubin is for NVIDIA targets, not for {}", name());
+  }
+
+  // Takes `.visaasm` text.
+  virtual Program compile_visa(std::string_view /*text*/, CompileContext& /*context*/) const {
+    fail_bad_input("this is vISA, which only the visa- targets compile");
   }
 
   virtual std::string disassemble(std::span<const uint8_t> code) const = 0;

@@ -23,6 +23,7 @@ struct CompileOptions {
   bool keep_ir = false;         // Collect CompileContext::nir_text and ir_text.
   bool for_cuda = false;        // For Target::to_cubin: ask only for what a CUDA launch gives.
   uint32_t register_limit = 0;  // Registers that the allocator may use; 0 is all.
+  std::string visa_options;     // In the spelling of IGC_VISAOptions, and applied after it.
 };
 
 struct Remark {
@@ -57,6 +58,7 @@ struct CompileContext {
   std::vector<LoopDecision> loop_decisions;  // With the remarks; in order, so the last counts.
   std::string nir_text;                      // NIR as the back end selects from it.
   std::string ir_text;                       // The back end's final IR.
+  std::string visa_text;                     // From the targets that go through vISA.
 };
 
 }  // namespace caprock

@@ -31,7 +31,6 @@ libbrw = static_library('caprock_brw',
     'regalloc/schedule.cpp',
     'regalloc/spill.cpp',
     'select/alu.cpp',
-    'select/binding_table.cpp',
     'select/booleans.cpp',
     'select/compute.cpp',
     'select/control_flow.cpp',
@@ -56,9 +55,9 @@ libbrw = static_library('caprock_brw',
     'validate/validate.cpp',
   ),
   cpp_pch: src_pch,
-  dependencies: [backend_dep, intel_isa_dep, intel_sim_dep, nir_dep])
+  dependencies: [backend_dep, intel_common_dep, intel_sim_dep, nir_dep])
 brw_dep = declare_dependency(link_with: libbrw, compile_args: '-DCAPROCK_WITH_BRW',
-                             dependencies: [backend_dep, intel_isa_dep, intel_sim_dep, nir_dep])
+                             dependencies: [backend_dep, intel_common_dep, intel_sim_dep, nir_dep])
 backend_deps += brw_dep
 
 if with_tests

@@ -112,6 +112,7 @@ void Accesses::add_read(const Footprint& footprint) {
 Footprint destination_footprint(const DeviceInfo& device, const Inst& inst) {
   Footprint footprint;
   const unsigned address = address_of(device, inst.dst);
+  if (is_dpas(inst.opcode)) return range(address, dpas_operand_bytes(inst, 3));
   for (unsigned lane = 0; lane < inst.exec_size; ++lane) {
     footprint.add(address + destination_offset(inst, lane), type_bytes(inst.dst.type));
   }
@@ -120,6 +121,7 @@ Footprint destination_footprint(const DeviceInfo& device, const Inst& inst) {
 
 Footprint source_footprint(const DeviceInfo& device, const Inst& inst, unsigned index) {
   const unsigned address = address_of(device, inst.src[index]);
+  if (is_dpas(inst.opcode)) return range(address, dpas_operand_bytes(inst, index));
   if (inst.opcode == Opcode::pln && index == 1) return range(address, inst.exec_size * 8);
   if ((inst.opcode == Opcode::pln || inst.opcode == Opcode::line) && index == 0) {
     return range(address, 16);

@@ -93,10 +93,10 @@ inline constexpr uint8_t kSwizzleXyzw = 0xe4;
 inline constexpr uint8_t kVxH = 0xff;
 
 // What dpas packs into the dwords of its two matrices.
-enum class Precision : uint8_t { u8, u4, u2, s8, s4, s2, hf, bf, tf32 };
+enum class Precision : uint8_t { u8, u4, u2, s8, s4, s2, hf, bf, tf32, bf8, hf8 };
 
 constexpr unsigned precision_bits(Precision precision) {
-  constexpr uint8_t kBits[] = {8, 4, 2, 8, 4, 2, 16, 16, 32};
+  constexpr uint8_t kBits[] = {8, 4, 2, 8, 4, 2, 16, 16, 32, 8, 8};
   return kBits[static_cast<int>(precision)];
 }
 

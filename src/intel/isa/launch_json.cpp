@@ -75,10 +75,18 @@ void members(FragmentState& state, auto&& visit) {
   visit("flat_slots", state.flat_slots);
 }
 
+void members(KernelPayload& payload, auto&& visit) {
+  visit("is_used", payload.is_used);
+  visit("per_thread_bytes", payload.per_thread_bytes);
+  visit("cross_thread_bytes", payload.cross_thread_bytes);
+  visit("inline_bytes", payload.inline_bytes);
+}
+
 void members(ComputeState& state, auto&& visit) {
   visit("local_ids", state.local_ids);
   visit("walk_order", state.walk_order);
   visit("uses_inline_data", state.uses_inline_data);
+  visit("kernel_payload", state.kernel_payload);
 }
 
 void members(Program& program, LaunchState& state, auto&& visit) {

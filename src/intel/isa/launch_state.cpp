@@ -88,6 +88,11 @@ void check_launch_state(const DeviceInfo& device, const Program& program) {
   require(invocations > 0 && invocations <= simd * device.max_workgroup_threads,
           "this workgroup size");
   require(state.compute.local_ids < 8 && state.compute.walk_order < 6, "these local ids");
+  const KernelPayload& payload = state.compute.kernel_payload;
+  require(
+      payload.per_thread_bytes + payload.cross_thread_bytes < 127 * device.grf_bytes &&
+          payload.inline_bytes <= std::min<unsigned>(payload.cross_thread_bytes, device.grf_bytes),
+      "this kernel payload");
   require(program.shared_bytes <= 128 << 10, "over 128 KB of shared memory");
   require(program.scratch_bytes <= 2 << 20, "over 2 MB of scratch for each thread");
   require(state.binding_table.size() <= kMaxBindingTableSize, "so long a binding table");

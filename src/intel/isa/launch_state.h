@@ -129,6 +129,19 @@ struct FragmentState {
   bool operator==(const FragmentState&) const = default;
 };
 
+// How IGC's kernels take their inputs, in place of the push ranges. Each thread's own data is its
+// local ids, laid out as in ComputeState; the cross-thread data is the launcher's push constants.
+// Registers from r1 on hold the first, then the second. With `has_compute_walker` they are in
+// memory instead, the cross-thread data first and then every thread's own.
+struct KernelPayload {
+  bool is_used = false;
+  uint16_t per_thread_bytes = 0;
+  uint16_t cross_thread_bytes = 0;
+  uint8_t inline_bytes = 0;  // The start of the cross-thread data is in r1, and not in memory.
+
+  bool operator==(const KernelPayload&) const = default;
+};
+
 // Channel N of thread T is invocation T * simd + N, with x running fastest.
 struct ComputeState {
   // With `has_compute_walker`, a bit for each of x, y and z whose ids are in the payload, from r1:
@@ -136,6 +149,7 @@ struct ComputeState {
   uint8_t local_ids = 0;
   uint8_t walk_order = 0;         // Of those ids, fastest first: xyz, xzy, yxz, yzx, zxy, zyx.
   bool uses_inline_data = false;  // Mesa: one more register, with the workgroup count at byte 8.
+  KernelPayload kernel_payload;
 
   bool operator==(const ComputeState&) const = default;
 };

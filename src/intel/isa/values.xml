@@ -129,6 +129,8 @@
     <value name="hf" xehp="36"/>
     <value name="bf" xehp="52"/>
     <value name="tf32" xehpc="56"/>
+    <value name="bf8"/>
+    <value name="hf8"/>
   </enum>
 
   <enum name="File" type="RegFile">

@@ -1,6 +1,7 @@
 #include "intel/sim/channels.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/fault.h"
 #include "util/bits.h"
@@ -11,6 +12,7 @@ void Channels::reset(uint32_t dispatched) {
   next_ = 0;
   active_ = dispatched_ = dispatched;
   waiting_.clear();
+  callers_.clear();
 }
 
 void Channels::resume() {
@@ -51,6 +53,27 @@ void Channels::loop(uint32_t taken, uint32_t index) {
   jump(index);
 }
 
+void Channels::call(uint32_t taken, uint32_t index) {
+  constexpr size_t kMaxDepth = 1024;
+  if (taken == 0) return;
+  if (callers_.size() == kMaxDepth)
+    sim::fault(sim::FaultKind::bad_instruction, "calls nest too deeply");
+  callers_.push_back({next_, active_, std::exchange(waiting_, {})});
+  active_ = taken;
+  next_ = index;
+}
+
+void Channels::leave_subroutine(uint32_t taken) {
+  if (callers_.empty()) sim::fault(sim::FaultKind::bad_instruction, "it returns from no call");
+  active_ &= ~taken;
+  if (active_ != 0) return;
+  if (!waiting_.empty()) return jump(waiting_.back().index);
+  next_ = callers_.back().next;
+  active_ = callers_.back().active;
+  waiting_ = std::move(callers_.back().waiting);
+  callers_.pop_back();
+}
+
 void Channels::branch(const Inst& inst, uint32_t passing) {
   // A jump of one lane decides for all.
   const bool is_uniform = inst.exec_size == 1;
@@ -62,6 +85,8 @@ void Channels::branch(const Inst& inst, uint32_t passing) {
     case Opcode::jmpi:
       if (passing & 1) jump(inst.jip);
       return;
+    case Opcode::call: call(taken, inst.jip); return;
+    case Opcode::ret: leave_subroutine(taken); return;
     case Opcode::while_: loop(taken, inst.jip); return;
     case Opcode::if_: park(involved & ~taken, inst.jip); break;
     case Opcode::else_: park(involved, inst.branch_control ? inst.uip : inst.jip); break;

@@ -32,6 +32,15 @@ class Channels {
     uint32_t channels;
   };
 
+  // A subroutine's caller. Its return address and mask are kept here, not in the register named.
+  struct Caller {
+    uint32_t next;
+    uint32_t active;
+    std::vector<Waiting> waiting;
+  };
+
+  void call(uint32_t taken, uint32_t index);
+  void leave_subroutine(uint32_t taken);
   void resume();
   void park(uint32_t channels, uint32_t index);
   void jump(uint32_t index);
@@ -42,6 +51,7 @@ class Channels {
   uint32_t active_ = 0;
   uint32_t dispatched_ = 0;
   std::vector<Waiting> waiting_;  // Ahead of `next_`, the nearest last.
+  std::vector<Caller> callers_;
 };
 
 }  // namespace caprock::intel

@@ -96,6 +96,18 @@ class WorkgroupRunner final : public StageUnits {
     }
   }
 
+  void set_kernel_payload(Thread& thread, uint32_t number, const KernelPayload& payload) const {
+    unsigned address = device_.grf_bytes;
+    const auto load = [&](std::span<const uint8_t> bytes) {
+      for (const uint8_t byte : bytes) thread.registers.define(address++, byte);
+    };
+    if (device_.has_compute_walker) return load(environment_.surfaces.inline_data());
+    const std::span<const uint8_t> pushed = environment_.surfaces.pushed();
+    load(pushed.subspan(payload.cross_thread_bytes + number * payload.per_thread_bytes,
+                        payload.per_thread_bytes));
+    load(pushed.first(payload.cross_thread_bytes));
+  }
+
   void start(uint32_t number, const sim::Workgroup& group, sim::Profile& profile) {
     Thread& thread = threads_[number];
     const uint32_t first = number * program_.simd_width;
@@ -106,11 +118,15 @@ class WorkgroupRunner final : public StageUnits {
     for (unsigned axis = 0; axis < 3; ++axis) {
       thread.registers.define(kGroupDwords[axis] * 4, group.id[axis] - dispatch_.base_group[axis]);
     }
+    const KernelPayload& payload = environment_.kernel.launch.compute.kernel_payload;
     if (device_.has_compute_walker) {
       set_walker_payload(thread, number);
+    } else if (payload.is_used) {
+      thread.registers.define(8, kBarrierId);
     } else {
       set_pushed_payload(thread, number);
     }
+    if (payload.is_used) set_kernel_payload(thread, number, payload);
     thread.choose_traced_channel(group.index * invocations_ + first, count);
   }
 

@@ -1,6 +1,7 @@
 #include <atomic>
 
 #include "intel/sim/memory_access.h"
+#include "util/bits.h"
 
 namespace caprock::intel {
 namespace {
@@ -55,6 +56,11 @@ class DataPort {
   void run_lanes() {
     LaneAccess access{op_, message_.simd, message_.channel_mask, message_.data_bytes};
     access.register_bytes = message_.data_bytes == 8 ? 8 : 4;
+    access.simd = std::max(message_.simd, send_.thread.device.min_simd_width);
+    if (message_.element_bytes > 1) {
+      access.components = low_bits(message_.data_bytes / message_.element_bytes);
+      access.memory_bytes = access.register_bytes = message_.element_bytes;
+    }
     access.address_bytes = is_a64() ? 8 : 4;
     access.base = stateless_base();
     switch (message_.op) {

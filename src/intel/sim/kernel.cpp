@@ -113,12 +113,15 @@ void prepare_alu(const DeviceInfo& device, Op& op) {
   op.writes_flags =
       inst.cond_mod != CondMod::none && inst.opcode != Opcode::sel && inst.opcode != Opcode::csel;
   op.lanes &= inst.write_mask * 0x11111111U;
-  op.unit = choose_unit(op);
+  op.unit = is_math_macro(inst) ? Unit::math_macro : choose_unit(op);
 }
 
 Op prepare(const DeviceInfo& device, const Inst& inst, uint32_t offset) {
   Op op;
   op.inst = inst;
+  // From Gfx11, a mach that leaves the accumulator alone gives the low half. IGC relies on it.
+  const bool can_be_macl = device.ver() >= 11 && device.has_acc_write_control;
+  if (inst.opcode == Opcode::mach && !inst.acc_write && can_be_macl) op.inst.opcode = Opcode::macl;
   op.issue.offset = offset;
   op.lanes = low_bits(inst.exec_size);
   if (!find_illegality(device, inst).empty()) {
@@ -126,6 +129,10 @@ Op prepare(const DeviceInfo& device, const Inst& inst, uint32_t offset) {
     return op;
   }
   op.issue = issue_of(device, inst, offset);
+  if (is_dpas(inst.opcode) || inst.opcode == Opcode::ret) {
+    op.unit = inst.opcode == Opcode::ret ? Unit::flow : Unit::systolic;
+    return op;
+  }
   switch (form_of(inst.opcode)) {
     case Form::bare: break;
     case Form::sync: op.unit = Unit::sync; break;

@@ -47,7 +47,18 @@ struct Place {
 
 constexpr Type unsigned_type(unsigned bytes) { return static_cast<Type>(std::countr_zero(bytes)); }
 
-enum class Unit : uint8_t { none, integer, single, wide, flow, send, sync, illegal };
+enum class Unit : uint8_t {
+  none,
+  integer,
+  single,
+  wide,
+  systolic,
+  math_macro,
+  flow,
+  send,
+  sync,
+  illegal
+};
 
 struct Op {
   Inst inst;

@@ -77,7 +77,8 @@ Space::Bytes Space::locate(uint64_t address, unsigned size, Use use) const {
     case Kind::flat64: return locate_flat64(address, size, use);
     case Kind::shared: break;
   }
-  uint8_t* data = inside(thread_.shared_memory, address, size);
+  // IGC marks its pointers to shared memory in the upper byte, which hardware ignores.
+  uint8_t* data = inside(thread_.shared_memory, address & 0xffffff, size);
   if (!data && thread_.strict && use != Use::speculate) {
     sim::fault(FaultKind::out_of_bounds, "offset {} is outside the {} bytes of shared memory",
                address, thread_.shared_memory.size());

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "sim/fault.h"
+#include "util/bits.h"
 
 namespace caprock::intel {
 
@@ -26,6 +27,30 @@ Surfaces::Surfaces(const Kernel& kernel, const sim::Resources& bound, const sim:
                                                                  : resolve(surface));
   }
   for (const PushRange& range : kernel.launch.push_ranges) push(range);
+  if (kernel.launch.compute.kernel_payload.is_used)
+    push_kernel_payload(kernel.launch.compute.kernel_payload);
+}
+
+// The cross-thread data, then each thread's local ids.
+void Surfaces::push_kernel_payload(const KernelPayload& payload) {
+  const Program& program = kernel_.program;
+  const auto& size = program.workgroup_size;
+  const uint32_t invocations = align_up(size[0] * size[1] * size[2], program.simd_width);
+  const uint32_t axis_bytes = align_up(2 * program.simd_width, kernel_.device.grf_bytes);
+  const uint32_t bytes =
+      payload.cross_thread_bytes + invocations / program.simd_width * payload.per_thread_bytes;
+  pushed_.assign(align_up(bytes, 64) + payload.inline_bytes, 0);
+  resources.read_push_constants(0, pushed_.data(), payload.cross_thread_bytes);
+  for (uint32_t index = 0; index < invocations; ++index) {
+    const uint32_t start =
+        payload.cross_thread_bytes + index / program.simd_width * payload.per_thread_bytes;
+    for (unsigned axis = 0; axis < std::min(payload.per_thread_bytes / axis_bytes, 3U); ++axis) {
+      const auto id = static_cast<uint16_t>(sim::local_id(index, size)[axis]);
+      std::memcpy(&pushed_[start + axis * axis_bytes + 2 * (index % program.simd_width)], &id,
+                  sizeof id);
+    }
+  }
+  inline_bytes_ = payload.inline_bytes;
 }
 
 const sim::Descriptor* Surfaces::resolve(const Surface& surface) const {

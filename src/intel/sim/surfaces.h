@@ -26,7 +26,9 @@ class Surfaces {
   const sim::Sampler& sampler(unsigned index) const;
 
   // The push ranges, one after the other.
-  std::span<const uint8_t> pushed() const { return pushed_; }
+  std::span<const uint8_t> pushed() const { return std::span(pushed_).subspan(inline_bytes_); }
+  // What comes before them, and goes to r1 instead.
+  std::span<const uint8_t> inline_data() const { return {pushed_.data(), inline_bytes_}; }
   // Where `pushed` has the subgroup's number, which differs for each thread.
   std::span<const uint32_t> subgroup_id_offsets() const { return subgroup_id_offsets_; }
 
@@ -41,6 +43,8 @@ class Surfaces {
   };
 
   const sim::Descriptor* describe_set(uint32_t set);
+
+  void push_kernel_payload(const KernelPayload& payload);
   void push(const PushRange& range);
   const sim::Descriptor* resolve(const Surface& surface) const;
 
@@ -51,6 +55,7 @@ class Surfaces {
   std::list<SetMemory> set_memories_;
   std::vector<const sim::Descriptor*> table_;
   std::vector<uint8_t> pushed_;
+  size_t inline_bytes_ = 0;
   std::vector<uint32_t> subgroup_id_offsets_;
 };
 

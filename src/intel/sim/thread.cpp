@@ -111,6 +111,8 @@ uint32_t Thread::execute(const Op& op) {
     case Unit::integer:
     case Unit::single:
     case Unit::wide: return execute_alu(*this, op);
+    case Unit::systolic: return execute_dpas(*this, op);
+    case Unit::math_macro: return execute_math_macro(*this, op);
     case Unit::send: return execute_send(*this, op);
     case Unit::illegal:
       sim::fault(FaultKind::bad_instruction, "{}", find_illegality(device, op.inst));

@@ -82,6 +82,7 @@ class Thread {
   std::span<uint8_t> shared_memory;
   std::vector<uint8_t> scratch;
   std::vector<uint8_t> scratch_poison;  // Not zero for a poisoned byte.
+  std::array<std::array<int32_t, 16>, kNoMme - 1> mme_exponents{};
   std::optional<unsigned> traced_channel;
 
  private:
@@ -96,6 +97,8 @@ class Thread {
 };
 
 uint32_t execute_alu(Thread& thread, const Op& op);
+uint32_t execute_dpas(Thread& thread, const Op& op);
+uint32_t execute_math_macro(Thread& thread, const Op& op);
 uint32_t execute_send(Thread& thread, const Op& op);
 
 // Reports the instruction, with what it wrote, if the traced channel ran it.

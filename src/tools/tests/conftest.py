@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[3]
 EXAMPLES = ROOT / "examples"
 BINARY = Path(os.environ.get("CAPROCK", ROOT / "build/src/tools/caprock")).resolve()
 NDEBUG = bool(os.environ.get("CAPROCK_NDEBUG"))
-DEBUG_VARIABLES = ("R600_DEBUG", "R600_SB_DSKIP_MODE",
+DEBUG_VARIABLES = ("R600_DEBUG", "R600_SB_DSKIP_MODE", "IGC_VISAOptions",
                    "CAPROCK_DEBUG", "NIR_DEBUG", "NIR_SKIP", "INTEL_DEBUG", "INTEL_SIMD_DEBUG")
 
 SHADER = """#version 450

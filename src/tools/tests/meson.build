@@ -5,7 +5,7 @@ if get_option('b_ndebug') == 'true' or (get_option('b_ndebug') == 'if-release' a
 endif
 
 foreach name : ['bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loops', 'r600',
-                'run', 'report']
+                'run', 'report', 'visa']
   test(name, python,
        args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '--tap', files(f'test_@name@.py')],
        depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
@@ -33,4 +33,13 @@ if 'r600' in backends
   test('r600_mesa_corpus', python,
        args: [r600_witnesses['mesa'], witness_args, '--all', '--shaders', '120'],
        env: test_env, suite: 'corpus', timeout: 3600)
+endif
+
+if 'visa' in backends
+  visa_tools = [caprock, eu_code_tool, visa_piglit_tool]
+  foreach check : [['emit', 'oracle'], ['finalize', 'corpus'], ['run', 'corpus']]
+    test('visa_' + check[0], python,
+         args: [visa_corpus, check[0], '--build', meson.project_build_root()],
+         depends: visa_tools, env: test_env, suite: check[1], timeout: 3600)
+  endforeach
 endif

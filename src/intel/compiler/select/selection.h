@@ -13,12 +13,14 @@
 
 #include "compiler/nir/nir.h"
 #include "compiler/program/program.h"
+#include "intel/common/binding_table.h"
 #include "intel/compiler/ir/builder.h"
-#include "intel/compiler/select/binding_table.h"
 #include "intel/compiler/select/push_ranges.h"
 #include "intel/compiler/select/survey.h"
 
 namespace caprock::brw {
+
+using intel::BindingTable;
 
 // A flag register that holds a boolean, or its opposite.
 struct Condition {

@@ -90,13 +90,14 @@ void check_data_port(const Check& check, const Lengths& lengths, const DataPortM
     return expect_lengths(check, lengths, 1 + (is_store(op) ? block : 0), is_store(op) ? 0 : block);
   }
 
-  expect_width(check, message.simd);
+  // With 64-byte registers, the narrow form of a message has 16 lanes.
+  const unsigned simd = std::max(message.simd, check.device.min_simd_width);
+  expect_width(check, simd);
   const unsigned lane_bytes = std::max<unsigned>(message.data_bytes, 4);
-  const unsigned parameter = registers_for(check, message.simd * lane_bytes);
+  const unsigned parameter = registers_for(check, simd * lane_bytes);
   const unsigned data = parameter * data_parameters(op, message.channel_mask);
   const unsigned components = is_atomic(op) ? message.returns : std::popcount(message.channel_mask);
-  unsigned addresses =
-      registers_for(check, message.simd * (message.op >= a64_untyped_read ? 8 : 4));
+  unsigned addresses = registers_for(check, simd * (message.op >= a64_untyped_read ? 8 : 4));
   if (message.op >= typed_read && message.op <= typed_atomic) {
     addresses = lengths.payload() - message.header - data;
     check.require(addresses >= 1 && addresses <= 4, "an image takes 1 to 4 coordinates");
@@ -126,6 +127,9 @@ void check_lsc(const Check& check, const Lengths& lengths, const LscMessage& mes
   const unsigned all = message.transpose ? registers_for(check, count * bytes) : count * parameter;
   const unsigned data = is_store(message.op) ? all : data_parameters(message.op, mask) * parameter;
   unsigned addresses = registers_for(check, simd * message.address_bytes);
+  // IGC sends the registers of the native width even for fewer lanes.
+  const unsigned native = registers_for(check, check.device.min_simd_width * message.address_bytes);
+  if (lengths.first == native) addresses = std::max(addresses, native);
   if (message.sfid == Sfid::tgm)
     addresses = std::clamp(lengths.payload() - data, addresses, 4 * addresses);
   check.require(data == 0 || lengths.first == addresses,

@@ -1,18 +1,18 @@
-#include "intel/compiler/select/binding_table.h"
+#include "intel/common/binding_table.h"
 
 #include <algorithm>
 
 #include "intel/isa/messages.h"
 #include "util/diagnostic.h"
 
-namespace caprock::brw {
+namespace caprock::intel {
 namespace {
 
 constexpr size_t kMaxSamplers = 128;
 
 }  // namespace
 
-BindingTable::BindingTable(const nir::Shader& shader, intel::LaunchState& launch)
+BindingTable::BindingTable(const nir::Shader& shader, LaunchState& launch)
     : launch_(launch), slots_(shader) {
   bases_.fill(kAbsent);
   for (unsigned t = 0; t < nir::kDescriptorTables; ++t)
@@ -27,7 +27,7 @@ uint32_t BindingTable::index_of(Table table, uint32_t slot) {
   return index;
 }
 
-uint32_t BindingTable::index_of(const intel::Surface& surface) {
+uint32_t BindingTable::index_of(const Surface& surface) {
   const auto found = std::ranges::find(launch_.binding_table, surface);
   return found == launch_.binding_table.end() ? append(surface)
                                               : found - launch_.binding_table.begin();
@@ -43,19 +43,19 @@ uint32_t BindingTable::base_of(Table table) {
 }
 
 uint32_t BindingTable::append(Table table, const DescriptorId& descriptor) {
-  if (table != Table::sampler) return append({intel::SurfaceKind::descriptor, descriptor});
+  if (table != Table::sampler) return append({SurfaceKind::descriptor, descriptor});
   if (launch_.samplers.size() == kMaxSamplers)
     fail_unsupported("bindless samplers: the shader reaches more than {}", kMaxSamplers);
   launch_.samplers.push_back(descriptor);
   return launch_.samplers.size() - 1;
 }
 
-uint32_t BindingTable::append(const intel::Surface& surface) {
-  if (launch_.binding_table.size() == intel::kMaxBindingTableSize)
+uint32_t BindingTable::append(const Surface& surface) {
+  if (launch_.binding_table.size() == kMaxBindingTableSize)
     fail_unsupported("bindless surfaces: the shader reaches more than {} buffers and images",
-                     intel::kMaxBindingTableSize);
+                     kMaxBindingTableSize);
   launch_.binding_table.push_back(surface);
   return launch_.binding_table.size() - 1;
 }
 
-}  // namespace caprock::brw
+}  // namespace caprock::intel

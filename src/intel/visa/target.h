@@ -1,0 +1,11 @@
+#pragma once
+
+#include <span>
+
+#include "compiler/backend/target.h"
+
+namespace caprock::visa {
+
+std::span<const Target* const> targets();
+
+}  // namespace caprock::visa
