@@ -50,6 +50,7 @@ class OperandPrinter {
         if (operand.index == kTruePredicate && !operand.neg) return "";
         break;
       case Slot::b_if:
+        if (inst_.layout() == Layout::texture && inst_.b.reg == kZeroRegister) return "";
         if (inst_.op == Opcode::warpsync && chip_ == Chip::sm90 && inst_.form == Form::rir)
           return "";
         break;

@@ -465,7 +465,7 @@
         <field name="pd[0]" bits="83:81"/>
         <choice>
           <when test="@op == Opcode::atomg_float">
-            <pattern name="type" bits="75:73" value="1"/>
+            <pattern name="type" bits="76:73" value="9"/>
             <implied name="atomic_type" value="AtomicType::f32"/>
           </when>
           <otherwise>

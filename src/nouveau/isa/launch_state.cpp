@@ -73,6 +73,7 @@ void read_own(Chip chip, const json& object, Program& program, LaunchState& laun
 // Mesa's dumps leave out the workgroup size, and what texture units, image units and vertex inputs
 // stand for. The keys workgroup_size, texture_units, image_units and attribute_locations may
 // add them; otherwise a unit is the binding, and an input the location, of its number.
+// The key linear_inputs may list the locations that are interpolated without perspective.
 class MesaReader {
  public:
   MesaReader(const json& dump, Program& program, LaunchState& launch)
@@ -181,6 +182,11 @@ class MesaReader {
   }
 
   void read_pixel_interface() {
+    for (const json& location : dump_.value("linear_inputs", json::array())) {
+      const uint32_t address = kAttrGeneric + 16 * (location.get<uint32_t>() % 32);
+      for (uint32_t word = 0; word < 4; ++word)
+        launch_.header.add_pixel_input(address + 4 * word, PixelInput::screen_linear);
+    }
     for (uint32_t address = 0; address < kAttrEnd; address += 4)
       if (varying_at(address)) launch_.header.add_pixel_input(address, PixelInput::perspective);
     for (const json& output : dump_.at("outputs")) {

@@ -61,6 +61,8 @@ def complete_launch_state(dump: Path, shader: Path) -> str:
     for number in range(32):
         locations.append(inputs.get(number, locations[-1] + (number > 0)))
     del locations[0]
+    linear = re.findall(r"NOPERSPECTIVE .*\(VARYING_SLOT_VAR(\d+)", nir)
+    launch["linear_inputs"] = [int(location) for location in linear]
     spirv = output_of("spirv-dis", shader)
     bindings = dict(re.findall(r"OpDecorate %(\w+) Binding (\d+)", spirv))
     for key, kind in (("texture_units", "uniform"), ("image_units", "image")):
@@ -78,6 +80,10 @@ def mesa(scratch: Path, caprock: str, shaders: str, dumps: str, count: str = "0"
         return SKIPPED
     tally: Counter[tuple[str, str]] = Counter()
     for binary in binaries[::max(1, len(binaries) // int(count)) if int(count) else 1]:
+        # Mesa's code for these multiplies gl_FragCoord by w, as if it were a varying.
+        if re.search(r"shader_in \S+SMOOTH .*_SLOT_POS", binary.with_suffix(".nir").read_text()):
+            tally["frag", "left out"] += 1
+            continue
         shutil.copyfile(binary, scratch / "mesa.bin")
         shader = Path(shaders, binary.relative_to(dumps)).with_suffix(".spv")
         (scratch / "mesa.json").write_text(complete_launch_state(binary, shader))
@@ -94,5 +100,6 @@ def mesa(scratch: Path, caprock: str, shaders: str, dumps: str, count: str = "0"
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        witness = nvdisasm if sys.argv[1] == "nvdisasm" else mesa
-        sys.exit(witness(Path(folder), *sys.argv[2:]))
+        if sys.argv[1] == "nvdisasm":
+            sys.exit(nvdisasm(Path(folder), *sys.argv[2:]))
+        sys.exit(mesa(Path(folder), *sys.argv[2:]))
