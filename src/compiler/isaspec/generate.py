@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from mako.template import Template  # type: ignore[import]
+from mako.template import Template
 
 from compiler.isaspec import codegen
 from compiler.isaspec.document import SpecError, read_document
