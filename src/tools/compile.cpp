@@ -80,8 +80,9 @@ class CompileCommand final : public Command {
 
   Status run() override {
     targets_ = select_targets(target_names_);
-    const bool takes_visa = std::ranges::all_of(
-        targets_, [](const Target* target) { return target->backend() == "visa"; });
+    const bool takes_visa = !wants_all() && std::ranges::all_of(targets_, [](const Target* target) {
+      return target->backend() == "visa";
+    });
     files_ = find_inputs(paths_, [takes_visa](std::string_view name) {
       return spirv::is_shader_file_name(name) || (takes_visa && name.ends_with(".visaasm"));
     });
@@ -129,9 +130,11 @@ class CompileCommand final : public Command {
     }
   }
 
+  bool wants_all() const { return std::ranges::find(target_names_, "all") != target_names_.end(); }
+
   // `all` stands for the targets that have the shader's stage.
   bool is_passed_over(const ShaderInput& input, const Target& target) const {
-    if (std::ranges::find(target_names_, "all") == target_names_.end()) return false;
+    if (!wants_all()) return false;
     if (input.is_visa()) return target.backend() != "visa";
     if (target.compiles(Stage::vertex) && target.compiles(Stage::fragment)) return false;
     try {

@@ -36,11 +36,9 @@ def test_errors_have_a_place_and_a_status():
 
 
 @pytest.mark.needs_validators
-def test_each_dump_reads_back(monkeypatch):
-    monkeypatch.setenv("IGC_ShaderDumpEnable", "1")
-    monkeypatch.setenv("IGC_DumpToCustomDir", "dumps")
-    monkeypatch.setenv("IGC_VISAOptions", "-forcespills -noschedule")
-    run("compile", "-t", "visa-dg2", EXAMPLES / "prefix_sum.comp")
+def test_each_dump_reads_back():
+    run("compile", "-t", "visa-dg2", EXAMPLES / "prefix_sum.comp", IGC_ShaderDumpEnable="1",
+        IGC_DumpToCustomDir="dumps", IGC_VISAOptions="-forcespills -noschedule")
     dumps = sorted(Path("dumps").glob("*.g4"))
     passes = {path.suffixes[-2] for path in dumps}
     assert {".HWConformityChk", ".expandSpillFill"} <= passes and ".preRA_Schedule" not in passes

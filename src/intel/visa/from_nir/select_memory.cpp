@@ -126,9 +126,10 @@ void Selector::emit_data_port(const Access& access, Lanes lanes, const Operand& 
 
   if (access.atomic) {
     if (is_global) operands.push_back(response);
-    for (size_t i = 0; i < 2; ++i)
-      operands.push_back(i < access.data.size() ? gather(lanes, {&access.data[i], 1})
-                                                : kNullOperand);
+    // A compare and exchange takes the new value first.
+    operands.push_back(gather(lanes, {access.data.end() - 1, 1}));
+    operands.push_back(access.data.size() == 2 ? gather(lanes, {access.data.begin(), 1})
+                                               : kNullOperand);
     if (!is_global) operands.push_back(response);
     out_.emit(is_image    ? Op::typed_atomic
               : is_global ? Op::svm_atomic

@@ -179,6 +179,11 @@ const Snippet kSnippets[] = {
     {"cmp.lt (M1, 16) P X(0,0)<1;1,0> 4:ud\ncmp.ge (M1, 16) Q X(0,0)<1;1,0> 8:ud\n(Q) goto (M1, "
      "16) past\nnot (M1, 16) P P\npast:\n(P) mov (M1, 16) X(0,0)<1> 99:ud",
      [](uint32_t x) { return x / 4 == 1 ? 99 : x; }},
+    // Memory starts as zeros, so the comparison succeeds.
+    {"movs (M1_NM, 1) T6(0) 0:ud\nmov (M1, 16) Y(0,0)<1> 0:ud\n"
+     "dword_atomic.cmpxchg (M1, 16) T6 AT.0 X.0 Y.0 %null.0\ngather4_scaled.R (M1, 16) T6 0:ud "
+     "AT.0 X.0",
+     [](uint32_t x) { return x; }},
     {"bfi (M1, 16) X(0,0)<1> 3:ud X(0,0)<1;1,0> 5:ud 0xffffffff:ud",
      [](uint32_t x) { return ~(2U << x); }},
 };

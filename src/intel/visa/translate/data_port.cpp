@@ -92,7 +92,9 @@ void Translator::emit_atomic(DataPortMessage message, const Operand* surface,
   message.atomic = *op;
   message.data_bytes = is_wide ? 8 : 4;
   message.returns = !current_->operands[result].is_null();
-  const g4::Operand sources[] = {operand(first_source), operand(first_source + 1)};
+  g4::Operand sources[] = {operand(first_source), operand(first_source + 1)};
+  // vISA names the new value first, and the hardware the one to compare with.
+  if (op == LscOp::atomic_cmpxchg) std::swap(sources[0], sources[1]);
   send_data_port(message, surface, response(operand(result), 1, message.data_bytes), addresses,
                  payload({sources, intel::atomic_operand_count(*op)}, message.data_bytes));
 }
