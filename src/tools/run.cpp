@@ -7,6 +7,7 @@
 #include "check/values.h"
 #include "compiler/nir/interp/interpreter.h"
 #include "compiler/nir/nir.h"
+#include "compiler/spirv/reflect.h"
 #include "targets/registry.h"
 #include "tools/batch.h"
 #include "tools/commands.h"
@@ -92,6 +93,15 @@ struct Runnable {
   std::optional<check::Interface> interface;
 };
 
+// NIR has only the variables that the entry point reaches, but the user sees all that are declared.
+void add_unused_bindings(std::span<const uint32_t> words, check::Interface& interface) {
+  for (const spirv::ReflectedBinding& declared : spirv::reflect(words).bindings) {
+    if (interface.find(declared.set, declared.binding)) continue;
+    interface.bindings.push_back(
+        {declared.set, declared.binding, declared.count, declared.type, declared.name});
+  }
+}
+
 class RunCommand final : public Command {
  public:
   CommandHelp help() const override {
@@ -158,6 +168,7 @@ class RunCommand final : public Command {
     const std::unique_ptr<nir::Shader> shader = input.to_nir();
     require_compute(shader->info.stage);
     Runnable runnable{nullptr, shader->info.workgroup_size, check::Interface(*shader)};
+    if (!input.words().empty()) add_unused_bindings(input.words(), *runnable.interface);
     CompileContext context = compile_.make_context(file);
     const unsigned width = context.key.required_subgroup_size;
     runnable.executor = target_

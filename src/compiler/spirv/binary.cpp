@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "compiler/spirv/limits.h"
+#include "compiler/spirv/input_limits.h"
 #include "compiler/spirv/names.h"
 #include "util/diagnostic.h"
 

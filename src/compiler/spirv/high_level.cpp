@@ -12,8 +12,8 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+#include "compiler/spirv/input_limits.h"
 #include "compiler/spirv/isolate.h"
-#include "compiler/spirv/limits.h"
 #include "compiler/spirv/reflect.h"
 #include "util/diagnostic.h"
 #include "util/file.h"

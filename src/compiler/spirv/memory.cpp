@@ -3,7 +3,7 @@
 #include <bit>
 #include <vector>
 
-#include "compiler/spirv/limits.h"
+#include "compiler/spirv/input_limits.h"
 #include "compiler/spirv/names.h"
 #include "compiler/spirv/translator.h"
 #include "util/bits.h"

@@ -6,7 +6,7 @@
 
 #include "compiler/spirv/binary.h"
 #include "compiler/spirv/high_level.h"
-#include "compiler/spirv/limits.h"
+#include "compiler/spirv/input_limits.h"
 #include "compiler/spirv/validate.h"
 #include "util/diagnostic.h"
 

@@ -11,7 +11,7 @@
 
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/lower/forward_jumps.h"
-#include "compiler/spirv/limits.h"
+#include "compiler/spirv/input_limits.h"
 #include "compiler/spirv/translator.h"
 #include "util/bits.h"
 #include "util/diagnostic.h"

@@ -1,6 +1,6 @@
 #include "compiler/spirv/translator.h"
 
-#include "compiler/spirv/limits.h"
+#include "compiler/spirv/input_limits.h"
 #include "compiler/spirv/names.h"
 #include "util/diagnostic.h"
 

@@ -10,8 +10,8 @@
 
 #include "compiler/spirv/binary.h"
 #include "compiler/spirv/capabilities.h"
+#include "compiler/spirv/input_limits.h"
 #include "compiler/spirv/isolate.h"
-#include "compiler/spirv/limits.h"
 #include "compiler/spirv/names.h"
 #include "compiler/spirv/straighten.h"
 #include "util/diagnostic.h"

@@ -125,3 +125,15 @@ def test_profile_and_trace(where):
     assert counts["stores"] == "8"
     trace = run(*arguments, "--trace", "5").out
     assert "1219" in trace and "1224" not in trace
+
+
+def test_a_declared_binding_may_be_given_though_unused():
+    Path("unused.comp").write_text("""#version 450
+layout(binding = 0) buffer Spare { uint spare[]; };
+layout(binding = 1) buffer Out { uint result; };
+void main() { result = 7u; }
+""")
+    for spare in ([], ["--buffer", "0.0=zeros:4"]):
+        run("run", "-t", "nir", "unused.comp", "--groups", "1,1,1", *spare,
+            "--buffer", "0.1=zeros:4", "--save", "0.1=out")
+        assert Path("out").read_bytes() == bytes([7, 0, 0, 0])

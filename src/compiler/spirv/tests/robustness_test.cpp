@@ -7,7 +7,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "compiler/spirv/binary.h"
-#include "compiler/spirv/limits.h"
+#include "compiler/spirv/input_limits.h"
 #include "compiler/spirv/reflect.h"
 #include "compiler/spirv/tests/shader_files.h"
 #include "compiler/spirv/tests/workgroup_run.h"
