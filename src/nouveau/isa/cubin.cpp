@@ -175,7 +175,7 @@ class Writer {
     const std::vector<uint8_t> bank(parameter_offset(chip_) + parameter_bytes_);
     const uint64_t barriers = uint64_t{has(Opcode::bar)} << 20;
     file_.resize(sizeof(Elf64_Ehdr));
-    add(kSymbolNames, SHT_STRTAB, 0, as_bytes({"\0main", 6}));
+    add(kSymbolNames, SHT_STRTAB, 0, std::array<uint8_t, 6>{0, 'm', 'a', 'i', 'n', 0});
     add(kSymbols, SHT_SYMTAB, 0, symbols(text.size()), kSymbolNames, kKernelSymbol, 8).sh_entsize =
         sizeof(Elf64_Sym);
     add(kInfo, kInfoSection, 0, global_info(), kSymbols, 0, 4);
