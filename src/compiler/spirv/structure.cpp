@@ -381,7 +381,7 @@ class BodyTranslator {
     for (Case& one : cases)
       if (!one.is_fallen_into) runs.push_back(&one);
     // With the default's run last, it needs no test of its own.
-    std::ranges::stable_partition(runs, [](const Case* one) {
+    std::stable_partition(runs.begin(), runs.end(), [](const Case* one) {
       while (one && !one->is_default) one = one->falls_to;
       return !one;
     });

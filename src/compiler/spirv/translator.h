@@ -57,7 +57,9 @@ class Translator {
   Value make_composite(const Type& type, MakePart make_part) {
     const std::span<Value> parts = allocate_parts(type);
     for (uint32_t i = 0; i < parts.size(); ++i) parts[i] = make_part(i);
-    return {.kind = ValueKind::composite, .type = &type, .parts = parts.data()};
+    Value composite{.kind = ValueKind::composite, .type = &type};
+    composite.parts = parts.data();
+    return composite;
   }
   void check_leaves(const Type& type) const;
 

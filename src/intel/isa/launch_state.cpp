@@ -19,7 +19,7 @@ uint32_t LaunchState::input_registers(const DeviceInfo& device, Stage stage) con
   if (stage == Stage::vertex) {
     return 4 * (std::popcount(vertex.attributes) + vertex.uses_vertex_ids + vertex.uses_draw_id);
   }
-  const int last_slot = std::ranges::max(fragment.setup_slot);
+  const int8_t last_slot = std::ranges::max(fragment.setup_slot);
   if (stage != Stage::fragment || last_slot < 0) return 0;
   return setup_offset(device, last_slot, 3) / device.grf_bytes + 1;
 }

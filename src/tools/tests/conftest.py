@@ -93,6 +93,15 @@ def pytest_collection_modifyitems(items):
     items[:] = [item for item in items if not item.get_closest_marker(other_build)]
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_report_teststatus(config):
+    """Progress dots are not TAP."""
+    outcome = yield
+    if config.getoption("--tap"):
+        category, _, word = outcome.get_result()
+        outcome.force_result((category, "", word))
+
+
 def pytest_terminal_summary(terminalreporter, config):
     if not config.getoption("--tap"):
         return

@@ -7,14 +7,16 @@ endif
 foreach name : ['bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loops', 'r600',
                 'run', 'report', 'visa']
   test(name, python,
-       args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '--tap', files(f'test_@name@.py')],
+       args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',
+              'no:cacheprovider', '--tap', files(f'test_@name@.py')],
        depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
 endforeach
 
 if 'nouveau' in backends
   foreach name : ['nouveau', 'nouveau_ir']
     test(name, python,
-         args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '--tap', files(f'test_@name@.py')],
+         args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',
+              'no:cacheprovider', '--tap', files(f'test_@name@.py')],
          depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
   endforeach
   nouveau_cases = meson.project_source_root() / 'src/check/tests/cases'

@@ -9,7 +9,8 @@ import pytest
 from conftest import BINARY, EXAMPLES, ROOT, run
 
 NIR = "// caprock nir 1\n%a = iadd 1, 2\nstore_ssbo %a, 0, 0\n"
-BACKEND_MARKS = [("brw", "brw::validator::"), ("sb", "sb::validate(")]
+BACKEND_MARKS = [("brw", "brw::validator::"), ("sb", "sb::validate("),
+                 ("nouveau", "nouveau::validate("), ("visa", "g4::validator::")]
 
 
 def commands():

@@ -41,7 +41,8 @@ void barrier(Wave& wave, const Step& step) {
   const Scope scope = step.intrinsic().execution_scope();
   if (scope < Scope::subgroup) return;
   if (Watch* watch = wave.watch)
-    watch->invocations_communicate |= !watch->lost_invocations.empty() || watch->memory.wrote_host_memory();
+    watch->invocations_communicate |=
+        !watch->lost_invocations.empty() || watch->memory.wrote_host_memory();
   if (scope == Scope::subgroup || !wave.launch.dispatch) {
     wave.barrier_time = ++wave.launch.time;
     return;

@@ -59,8 +59,7 @@ Uncertainty ShadowMemory::load(uint64_t key, unsigned size, const Accessor& who)
   for (unsigned place = 0; place < size; ++place) {
     Cell& byte = cell(key + place);
     const Uncertainty held = held_in(byte, key, size, place);
-    const bool raced =
-        byte.writes.races_with(who) || will_be_overwritten(key + place, who);
+    const bool raced = byte.writes.races_with(who) || will_be_overwritten(key + place, who);
     result = raced || (place > 0 && held.kind != result.kind) ? kUnknown : held;
     byte.reads.add(who);
   }
@@ -69,7 +68,8 @@ Uncertainty ShadowMemory::load(uint64_t key, unsigned size, const Accessor& who)
 
 void ShadowMemory::note_write(Cell& cell, uint64_t key, const Accessor& who) {
   if (cell.reads.races_with(who)) {
-    const uint32_t time = cell.reads.distance(who) == Distance::device ? kAnyTime : who.workgroup_barrier_time;
+    const uint32_t time =
+        cell.reads.distance(who) == Distance::device ? kAnyTime : who.workgroup_barrier_time;
     uint32_t& writer = racing_writers_.try_emplace({key, time}, who.invocation).first->second;
     if (writer != who.invocation) writer = kManyWriters;
     found_late_races_ = true;

@@ -86,7 +86,9 @@ class ShadowMemory {
 
   using ByteAndTime = std::pair<uint64_t, uint32_t>;
   struct HashByteAndTime {
-    size_t operator()(const ByteAndTime& at) const { return at.first + (uint64_t{at.second} << 40); }
+    size_t operator()(const ByteAndTime& at) const {
+      return at.first + (uint64_t{at.second} << 40);
+    }
   };
   static constexpr uint32_t kAnyTime = ~0U;
   static constexpr uint32_t kManyWriters = ~0U;
@@ -99,8 +101,8 @@ class ShadowMemory {
   std::unordered_map<uint64_t, std::unique_ptr<Page>> pages_;
   uint64_t cached_number_ = 0;
   Page* cached_page_ = nullptr;
-  // The one invocation whose writes race with reads of a byte, or kManyWriters: between two barriers
-  // of a workgroup, or, under kAnyTime, in the whole run.
+  // The one invocation whose writes race with reads of a byte, or kManyWriters: between two
+  // barriers of a workgroup, or, under kAnyTime, in the whole run.
   std::unordered_map<ByteAndTime, uint32_t, HashByteAndTime> racing_writers_;
   std::unordered_set<uint64_t> racy_atomics_;
   bool found_late_races_ = false;

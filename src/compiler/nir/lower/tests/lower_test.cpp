@@ -20,6 +20,10 @@ std::unique_ptr<Shader> after(Pass pass, std::string_view text) {
   return shader;
 }
 
+bool lower_bit_size_exactly(Shader& shader, const CompilerOptions& options) {
+  return lower_bit_size(shader, options, true);
+}
+
 Pass with(bool (*pass)(Shader&, const CompilerOptions&), const CompilerOptions& options = {}) {
   return [=](Shader& shader) { return pass(shader, options); };
 }
@@ -200,9 +204,9 @@ TEST(Widths, ATargetThatHasThemKeepsThem) {
   )";
   const CompilerOptions rich{.has_int8 = true, .has_int64 = true};
   expect_no_progress(with(lower_int64, rich), kText);
-  expect_no_progress(with(lower_bit_size, rich), kText);
+  expect_no_progress(with(lower_bit_size_exactly, rich), kText);
   EXPECT_EQ(count(*after(with(lower_int64), kText), "umul_high"), 1U);
-  EXPECT_EQ(count(*after(with(lower_bit_size), kText), "u2u8"), 1U);
+  EXPECT_EQ(count(*after(with(lower_bit_size_exactly), kText), "u2u8"), 1U);
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ std::string stored(std::string_view body) {
     %group = load_push_constant 0
     %some = ult %lane, 3
     %all = ult %group, 3
-    {})", body));
+    {})",
+                                               body));
   analyze_divergence(*shader->entry);
   std::string result;
   for (const Block& block : shader->entry->blocks())
@@ -27,8 +28,10 @@ std::string stored(std::string_view body) {
 }
 
 std::string counting_loop(std::string_view exit, std::string_view afterwards) {
-  return fmt::format("loop {{\n%i = phi 0, %next\nstore_scratch %i, 0\nif {} {{ break }}\n"
-                     "%next = iadd %i, 1\n}}\n{}", exit, afterwards);
+  return fmt::format(
+      "loop {{\n%i = phi 0, %next\nstore_scratch %i, 0\nif {} {{ break }}\n"
+      "%next = iadd %i, 1\n}}\n{}",
+      exit, afterwards);
 }
 
 TEST(Divergence, FollowsOperandsUntilASubgroupOperation) {
@@ -38,7 +41,8 @@ TEST(Divergence, FollowsOperandsUntilASubgroupOperation) {
     %z = load_ssbo 0, %y
     store_scratch %x, 0
     store_scratch %z, 0
-  )"), "du");
+  )"),
+            "du");
 }
 
 TEST(Divergence, ReachesPhisAfterADivergentIf) {
@@ -60,7 +64,8 @@ TEST(Divergence, ReachesLoopPhisThroughADivergentContinue) {
       if %some { continue }
       if %all { break }
     }
-  )"), "d");
+  )"),
+            "d");
 }
 
 }  // namespace

@@ -11,8 +11,9 @@
 namespace caprock::nir {
 
 inline uint64_t edge_float(std::mt19937_64& random, unsigned bits) {
-  static constexpr double kValues[] = {0, 0, 1, 1, 2, 0.5, 3, 0.25, 1.5, 255, 1e-40, 6e-8, 0x1p24,
-                                       0x1p31, 3e38, 65504, HUGE_VAL, NAN};
+  static constexpr double kValues[] = {0,      0,      1,    1,     2,        0.5,
+                                       3,      0.25,   1.5,  255,   1e-40,    6e-8,
+                                       0x1p24, 0x1p31, 3e38, 65504, HUGE_VAL, NAN};
   const double value = kValues[random() % std::size(kValues)];
   return float_ops::encode({bits}, random() % 3 ? value : -value);
 }

@@ -13,8 +13,8 @@ inline constexpr unsigned kRandomLanes = 16;
 inline constexpr unsigned kRandomLaneWords = 64;
 inline constexpr unsigned kRandomFirstFloatWord = 48;
 
-// A compute shader without undefined behaviour or races, made of the patterns that rules search for,
-// memory accesses, ifs and loops.
+// A compute shader without undefined behaviour or races, made of the patterns that rules search
+// for, memory accesses, ifs and loops.
 std::unique_ptr<Shader> random_shader(uint64_t seed);
 
 }  // namespace caprock::nir

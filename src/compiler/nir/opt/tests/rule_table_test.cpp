@@ -1,4 +1,5 @@
-// Evaluates both sides of every rule in the generated table with the C++ evaluator. Z3 sees neither.
+// Evaluates both sides of every rule in the generated table with the C++ evaluator. Z3 sees
+// neither.
 
 #include <array>
 #include <bit>
@@ -78,7 +79,8 @@ struct Trial {
     if (node.kind == RuleNodeKind::op)
       for (unsigned i = 0; i < info_of(node).num_inputs; ++i) choose(arg(node, i), pick);
     else if (node.kind != RuleNodeKind::literal)
-      for (uint64_t& value : variables[node.what]) value = pick(width(node)) & low_bits(width(node));
+      for (uint64_t& value : variables[node.what])
+        value = pick(width(node)) & low_bits(width(node));
   }
 
   bool agree(uint64_t before, uint64_t after) const {
@@ -103,10 +105,10 @@ struct Trial {
     }
     for (const unsigned lane : set_bits(~skipped)) {
       if (agree(before[lane], after[lane]) && !(undefined >> lane & 1)) continue;
-      ADD_FAILURE() << fmt::format("{} gives {:#x} but {} gives {:#x} for {:#x}, {:#x}, {:#x} at {}",
-                                   text_of(kRuleNodes[rule.search]), before[lane],
-                                   text_of(kRuleNodes[rule.replace]), after[lane], variables[0][lane],
-                                   variables[1][lane], variables[2][lane], preferred);
+      ADD_FAILURE() << fmt::format(
+          "{} gives {:#x} but {} gives {:#x} for {:#x}, {:#x}, {:#x} at {}",
+          text_of(kRuleNodes[rule.search]), before[lane], text_of(kRuleNodes[rule.replace]),
+          after[lane], variables[0][lane], variables[1][lane], variables[2][lane], preferred);
       break;
     }
     return std::popcount(~skipped);
@@ -131,7 +133,8 @@ void check_on_edge_values(unsigned rounds) {
     for (const unsigned width : {8, 16, 32, 64}) {
       for (unsigned round = 0; round < rounds && !testing::Test::HasFailure(); ++round) {
         Trial trial{*rule, width};
-        trial.choose(kRuleNodes[rule->search], [&](unsigned bits) { return edge_value(random, bits); });
+        trial.choose(kRuleNodes[rule->search],
+                     [&](unsigned bits) { return edge_value(random, bits); });
         applied += trial.check();
       }
     }
@@ -173,7 +176,8 @@ TEST(RuleTableLong, FloatRulesHoldForEveryHalf) {
         Trial trial{*rule, 16};
         trial.choose(kRuleNodes[rule->search], [](unsigned bits) { return low_bits(bits); });
         if (trial.variables[variable][0] != 0xffff) break;
-        trial.choose(kRuleNodes[rule->search], [&](unsigned bits) { return edge_value(random, bits); });
+        trial.choose(kRuleNodes[rule->search],
+                     [&](unsigned bits) { return edge_value(random, bits); });
         for (unsigned lane = 0; lane < 64; ++lane) trial.variables[variable][lane] = start + lane;
         trial.check();
       }

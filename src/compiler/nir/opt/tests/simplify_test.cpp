@@ -27,7 +27,8 @@ TEST(Simplify, ScalarizesAndDropsUnreadComponents) {
     %w = fmul %v, (2.0, 1.0, 4.0)
     %d = fdot2 %w.xy, %v.zz
     store_scratch %d, 0
-  )", R"(
+  )",
+              R"(
     32x3 %v = load_scratch 0
     %x = fmul %v.x, 2.0
     %p = fmul %x, %v.z
@@ -40,7 +41,8 @@ TEST(Simplify, ScalarizesAndDropsUnreadComponents) {
 TEST(Simplify, RewritesInOneWalk) {
   const std::pair<const char*, const char*> cases[] = {
       {"%h = ushr %a, 4\n%r = ishl %h, 4", "%r = iand %a, 0xfffffff0"},
-      {"%x = iadd %a, %b\n%y = iadd %b, %a\n%z = isub %x, %y\n%r = imul %z, %c", "%r = load_const (0)"},
+      {"%x = iadd %a, %b\n%y = iadd %b, %a\n%z = isub %x, %y\n%r = imul %z, %c",
+       "%r = load_const (0)"},
       {"%x = iadd 3, %a\n%y = iadd %x, 4\n%r = iadd %y, -6", "%r = iadd %a, 1"},
       {"%x = iand %a, 15\n%y = idiv %x, 4\n%r = umin %y, 3", "%x = iand %a, 15\n%r = ushr %x, 2"},
       {"%x = fmax %a, 0.0\n%y = fmin %x, 1.0\n%z = fabs %y\n%r = fmax %z, -2.0", "%r = fsat %a"},
@@ -65,7 +67,8 @@ TEST(Simplify, InexactRulesLeaveExactCodeAlone) {
   expect_no_progress(named("opt_algebraic"),
                      computing("%s = fadd! %a, %b\n%n = fneg %a\n%r = fadd %s, %n"));
   expect_no_progress(named("opt_algebraic"), computing("%r = fmul! %a, 0.0"));
-  expect_no_progress(named("opt_algebraic"), computing("%r = fmul %a, 1.0", "denorm_flush_to_zero: 32"));
+  expect_no_progress(named("opt_algebraic"),
+                     computing("%r = fmul %a, 1.0", "denorm_flush_to_zero: 32"));
 }
 
 TEST(Simplify, AnEqualValueInheritsExactness) {
@@ -78,7 +81,8 @@ TEST(Simplify, FormsOnlyWhatTheTargetHas) {
   expect_no_progress(named("opt_algebraic_late"), field);
   expect_pass(named("opt_algebraic_late", having({Op::extract_u8})), field,
               computing("%r = extract_u8 %a, 1"));
-  expect_pass(named("lower_alu"), computing("%r = iabs %a"), computing("%n = ineg %a\n%r = imax %a, %n"));
+  expect_pass(named("lower_alu"), computing("%r = iabs %a"),
+              computing("%n = ineg %a\n%r = imax %a, %n"));
   expect_no_progress(named("lower_alu", having({Op::iabs})), computing("%r = iabs %a"));
 }
 
@@ -101,7 +105,8 @@ TEST(Fusing, MakesOneChainOfADotProductAndItsAddend) {
 TEST(Fusing, LeavesExactAndSharedProducts) {
   expect_no_progress(named("opt_fuse_ffma"), computing("%x = fmul! %a, %b\n%r = fadd %x, %c"));
   expect_no_progress(named("opt_fuse_ffma"), computing("%x = fmul %a, %b\n%r = fadd! %x, %c"));
-  expect_no_progress(named("opt_fuse_ffma", {}, true), computing("%x = fmul %a, %b\n%r = fadd %x, %c"));
+  expect_no_progress(named("opt_fuse_ffma", {}, true),
+                     computing("%x = fmul %a, %b\n%r = fadd %x, %c"));
   expect_no_progress(named("opt_fuse_ffma"),
                      computing("%x = fmul %a, %b\n%y = fadd %x, %c\n%r = fmin %x, %y"));
 }
