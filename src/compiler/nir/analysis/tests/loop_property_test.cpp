@@ -6,6 +6,7 @@
 #include <random>
 #include <string>
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "compiler/nir/analysis/tests/counted_loop.h"
