@@ -9,8 +9,6 @@
 namespace caprock::visa {
 namespace {
 
-using nir::IntrinsicOp;
-
 constexpr Operand kNullOperand{.kind = OperandKind::raw, .variable = kNull};
 
 struct AtomicNames {
