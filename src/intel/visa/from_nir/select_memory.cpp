@@ -224,7 +224,7 @@ void Selector::select_access(const nir::Intrinsic& instr, Space space, const Ope
 }
 
 bool Selector::select_memory(const nir::Intrinsic& instr) {
-  using enum IntrinsicOp;
+  using enum nir::IntrinsicOp;
   const unsigned first = instr.has(nir::Index::write_mask);  // A store's value comes before.
   const auto in_table = [&](Table table) {
     select_access(instr, Space::buffer, table_index(table, instr.src[first].def),
