@@ -57,6 +57,10 @@ class Target {
   }
 
   virtual std::string disassemble(std::span<const uint8_t> code) const = 0;
+  // Reads what `disassemble` or `--emit asm` wrote, with any edits. Errors carry line and column.
+  virtual std::vector<uint8_t> assemble(std::string_view /*text*/) const {
+    fail_unsupported("{} has no assembler", name());
+  }
   virtual Findings validate_code(std::span<const uint8_t> code) const = 0;
 
   // The back end's IR text. Not called in builds without validators.
