@@ -77,6 +77,8 @@ Findings PassRunner::validate() {
   return findings;
 }
 
+std::string PassRunner::ir_text() const { return print_shader(shader_); }
+
 bool PassRunner::skips(std::string_view pass) {
   return std::ranges::any_of(debug_variables().skipped, [pass](std::string_view name) {
     return name == pass || (pass.starts_with("nir_") && pass.substr(4) == name);

@@ -29,6 +29,7 @@ class PassRunner final : public caprock::PassRunner {
 
  private:
   Findings validate() override;
+  std::string ir_text() const override;
   bool skips(std::string_view pass) override;
   void before_pass() override;
   void after_pass(std::string_view pass, bool progress) override;

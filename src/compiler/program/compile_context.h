@@ -14,6 +14,7 @@ namespace caprock {
 namespace nir {
 class Shader;
 }
+struct CompileTrace;
 
 // Choices of the user that are not pipeline state.
 struct CompileOptions {
@@ -29,6 +30,12 @@ struct CompileOptions {
 struct Remark {
   uint32_t line = 0;
   std::string text;
+};
+
+// A line of the source that assigns to a named variable.
+struct Assignment {
+  uint32_t line = 0;
+  std::string variable;
 };
 
 // What the unroller did with a loop, and why.
@@ -53,9 +60,12 @@ struct CompileContext {
   // Called after each NIR pass that made progress. It may edit the shader, to plant a fault.
   std::function<void(std::string_view pass, nir::Shader&)> after_nir_pass;
 
+  CompileTrace* trace = nullptr;  // Filled in, if given: see trace.h.
+
   uint32_t passes_run = 0;
   std::vector<Remark> remarks;
   std::vector<LoopDecision> loop_decisions;  // With the remarks; in order, so the last counts.
+  std::vector<Assignment> assignments;       // With the remarks, to name what is spilled.
   std::string nir_text;                      // NIR as the back end selects from it.
   std::string ir_text;                       // The back end's final IR.
   std::string visa_text;                     // From the targets that go through vISA.

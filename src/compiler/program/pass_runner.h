@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "compiler/program/compile_context.h"
@@ -30,6 +31,7 @@ class PassRunner {
   }
 
   virtual Findings validate() = 0;
+  virtual std::string ir_text() const { return {}; }  // For CompileTrace::passes.
   virtual bool skips(std::string_view /*pass*/) { return false; }
   virtual void before_pass() {}
   // Runs before validation, so that a dump shows the IR that a finding is about.

@@ -68,6 +68,8 @@ Findings PassRunner::validate() {
 #endif
 }
 
+std::string PassRunner::ir_text() const { return print(shader_); }
+
 void PassRunner::after_pass(std::string_view pass, bool progress) {
   if (!progress || !debug_enabled(Debug::optimizer)) return;
   constexpr std::string_view kStages[] = {"VS", "FS", "CS"};

@@ -26,6 +26,7 @@ class PassRunner final : public caprock::PassRunner {
 
  private:
   Findings validate() override;
+  std::string ir_text() const override;
   void after_pass(std::string_view pass, bool progress) override;
 
   Shader& shader_;

@@ -85,6 +85,7 @@ struct Shader {
   uint32_t register_limit = 0;  // Beside the pinned ones; 0 is all.
   uint32_t scratch_bytes = 0;   // Per thread.
   uint32_t spilled_values = 0;
+  std::vector<uint32_t> spilled_lines;  // Where those values are written.
   uint32_t max_live_registers = 0;
   uint64_t cycles = 0;
 };

@@ -154,7 +154,8 @@ class Kernel {
   uint32_t per_thread_input_bytes = 0;
   uint32_t cross_thread_input_bytes = 0;
   uint32_t scratch_bytes = 0;
-  Declare* spill_address = nullptr;  // Where spills need a register for their messages.
+  std::vector<uint32_t> spilled_lines;  // Where the values in scratch are written.
+  Declare* spill_address = nullptr;     // Where spills need a register for their messages.
 
   Pass last_pass = Pass::translate;
   bool has_chains = false;

@@ -175,7 +175,7 @@ struct Instruction {
   InlineVector<ValueId, 4> defs;
   uint32_t num_sources = 0;
   ValueId guard = kNoValue;
-  uint32_t line = 0;  // In the text that it was parsed from.
+  uint32_t line = 0;  // In the shader's source or, once parsed, in the IR's text.
   Op op = Op::nop;
   DataType type = DataType::none;
   DataType source_type = DataType::none;
@@ -261,6 +261,8 @@ class Function {
   uint32_t array_bytes = 0;
   uint32_t spill_slots = 0;
   ValueId stack_pointer = kNoValue;
+  uint32_t line = 0;                         // That new instructions get.
+  std::vector<uint32_t> spilled_lines;       // Where the values in spill slots are written.
   std::vector<LiveInterval> live_intervals;  // Only for printing.
 
  private:

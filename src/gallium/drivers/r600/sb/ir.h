@@ -149,7 +149,7 @@ struct Instr {
   Operand dst_element;  // Of a MOV into an array.
   uint32_t num_srcs = 0;
   uint32_t number = 0;  // For whichever pass is running.
-  uint32_t line = 0;    // In the text that it was parsed from.
+  uint32_t line = 0;    // In the shader's source or, once parsed, in the IR's text.
   uint8_t num_indices = 0;
   uint8_t num_dsts = 0;
   InstrKind kind = InstrKind::alu;
@@ -240,6 +240,8 @@ class Shader {
 
   uint32_t reserved_gprs = 0;  // Those that the hardware loads inputs into.
   uint32_t scratch_slots = 0;
+  uint32_t line = 0;                    // That new instructions get.
+  std::vector<uint32_t> spilled_lines;  // Where the values in scratch are written.
   // Set by allocation.
   bool is_allocated = false;
   uint32_t gpr_count = 0;
