@@ -2,26 +2,11 @@
 
 #include <cstdint>
 
+#include "util/atomic_op.h"
+
 namespace caprock::sim {
 
-enum class AtomicOp : uint8_t {
-  iadd,
-  imin,
-  umin,
-  imax,
-  umax,
-  iand,
-  ior,
-  ixor,
-  xchg,
-  cmpxchg,
-  fadd,
-  fmin,
-  fmax,
-  fcmpxchg,
-  inc_wrap,  // old >= operand ? 0 : old + 1
-  dec_wrap,  // old == 0 || old > operand ? operand : old - 1
-};
+using caprock::AtomicOp;
 
 // Updates the 16, 32 or 64-bit value at `location`, atomically across host threads, and returns
 // the old value. The exchanges store `operand` if the old value equals `compare`. A misaligned

@@ -9,6 +9,7 @@
 #include "compiler/nir/intrinsics.h"
 #include "compiler/nir/opcodes.h"
 #include "compiler/nir/variable.h"
+#include "util/atomic_op.h"
 #include "util/intrusive_list.h"
 
 namespace caprock::nir {
@@ -177,21 +178,7 @@ struct Phi : Instr {
   uint32_t capacity = 0;
 };
 
-enum class AtomicOp : uint8_t {
-  iadd,
-  imin,
-  umin,
-  imax,
-  umax,
-  iand,
-  ior,
-  ixor,
-  xchg,
-  cmpxchg,
-  fadd,
-  fmin,
-  fmax
-};
+using caprock::AtomicOp;
 enum class Scope : uint8_t { none, invocation, subgroup, workgroup, queue_family, device };
 enum class MemorySemantics : uint8_t {
   none = 0,

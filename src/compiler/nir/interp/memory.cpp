@@ -100,13 +100,6 @@ void count(Wave& wave, Space space, uint64_t sim::Profile::*buffer_counter, Lane
                              : profile.*buffer_counter) += std::popcount(lanes);
 }
 
-sim::AtomicOp to_sim(AtomicOp op) {
-  using enum sim::AtomicOp;
-  constexpr sim::AtomicOp kOps[] = {iadd, imin, umin,    imax, umax, iand, ior,
-                                    ixor, xchg, cmpxchg, fadd, fmin, fmax};
-  return kOps[static_cast<int>(op)];
-}
-
 // The pointers of a lowered access, whose address sources start at `first_source`.
 Pointers lowered_pointers(Wave& wave, const Step& step, Space space, unsigned first_source,
                           unsigned bit_size) {
@@ -241,8 +234,8 @@ void atomic_lane(Wave& wave, const Step& step, unsigned lane, uint8_t* bytes, ui
   const Reg operand = wave.operand(step, last);
   const Reg compare = wave.operand(step, op == AtomicOp::cmpxchg ? last - 1 : last);
   const unsigned bits = step.instr->bit_size;
-  wave.values(step.dst)[lane] = sim::apply_atomic(
-      to_sim(op), bits, bytes, wave.values(operand)[lane], wave.values(compare)[lane]);
+  wave.values(step.dst)[lane] =
+      sim::apply_atomic(op, bits, bytes, wave.values(operand)[lane], wave.values(compare)[lane]);
   ++wave.launch.profile->atomics;
   if (!wave.watch) return;
   wave.watch->invocations_communicate = true;
