@@ -15,6 +15,7 @@
 
 namespace caprock {
 
+struct DeviceTraits;
 namespace nir {
 struct CompilerOptions;
 }
@@ -37,6 +38,8 @@ class Target {
 
   virtual bool compiles(Stage /*stage*/) const { return true; }
   virtual const nir::CompilerOptions& nir_options() const = 0;
+  // Null for a target that cannot be a Vulkan device.
+  virtual const DeviceTraits* device_traits() const { return nullptr; }
 
   // Takes the shader as nir::lower_and_optimize leaves it, and may change it.
   virtual Program compile(nir::Shader& shader, CompileContext& context) const = 0;

@@ -58,6 +58,7 @@ void apply_execution_mode(Translator& t, Instruction inst) {
     case ExecutionMode::RoundingModeRTE: floats.rounding_rte |= inst[3]; break;
     case ExecutionMode::RoundingModeRTZ: floats.rounding_rtz |= inst[3]; break;
     case ExecutionMode::OriginUpperLeft:
+    case ExecutionMode::Xfb:
     case ExecutionMode::DepthReplacing:
     case ExecutionMode::StencilRefReplacingEXT:
     case ExecutionMode::SubgroupUniformControlFlowKHR: break;
@@ -97,6 +98,13 @@ void settle_workgroup_size(Translator& t, Id built_in) {
 
 std::unique_ptr<nir::Shader> to_nir(std::span<const uint32_t> words,
                                     const TranslateOptions& options) {
+  std::vector<CapturedOutput> captures;
+  return to_nir(words, options, captures);
+}
+
+std::unique_ptr<nir::Shader> to_nir(std::span<const uint32_t> words,
+                                    const TranslateOptions& options,
+                                    std::vector<CapturedOutput>& captures) {
   const Module module(words);
   const Instruction entry = choose_entry_point(module, options);
   check_capabilities(words);
@@ -115,6 +123,7 @@ std::unique_ptr<nir::Shader> to_nir(std::span<const uint32_t> words,
   for (size_t i = 0; i < t.called_functions.size(); ++i)
     translate_function(t, t.called_functions[i]);
   finish_interface(t, entry);
+  captures = std::move(t.captures);
   for (nir::Function* function : shader->functions) function->require(nir::Metadata::cfg);
   return shader;
 }

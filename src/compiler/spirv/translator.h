@@ -9,6 +9,7 @@
 #include "compiler/nir/builder.h"
 #include "compiler/spirv/module.h"
 #include "compiler/spirv/to_nir.h"
+#include "compiler/spirv/transform_feedback.h"
 #include "compiler/spirv/value.h"
 
 // The state of one translation, and what its files offer each other.
@@ -88,6 +89,8 @@ class Translator {
   Value return_pointer;
   Storage* clip_distances = nullptr;
   Storage* cull_distances = nullptr;
+  std::vector<CapturedOutput> captures;
+  size_t cull_capture = SIZE_MAX;      // Its place depends on the number of clip distances.
   uint64_t finished_instructions = 0;  // In the functions before this one.
 
  private:

@@ -42,6 +42,9 @@ struct Varying {
       case spv::Decoration::Centroid: centroid = true; break;
       case spv::Decoration::Sample: sample = true; break;
       case spv::Decoration::Invariant: invariant = true; break;
+      case spv::Decoration::XfbBuffer: capture_buffer = decoration.operand; break;
+      case spv::Decoration::XfbStride: capture_stride = decoration.operand; break;
+      case spv::Decoration::Offset: capture_offset = decoration.operand; break;
       default: break;
     }
   }
@@ -54,6 +57,9 @@ struct Varying {
   bool centroid = false;
   bool sample = false;
   bool invariant = false;
+  std::optional<uint32_t> capture_buffer;
+  std::optional<uint32_t> capture_offset;
+  uint32_t capture_stride = 0;
 };
 
 // Gives each member of a block a variable of its own, as each has its own decorations.
@@ -98,6 +104,7 @@ class InterfaceDeclarer {
       if (!type.nir->fields[i].name.empty()) name_ = type.nir->fields[i].name;
       const Value declared = declare(*type.members[i], member);
       varying.location = member.location;
+      if (varying.capture_offset) varying.capture_offset = member.capture_offset;
       return declared;
     }));
   }
@@ -181,7 +188,30 @@ class InterfaceDeclarer {
       variable.compact = true;
       (varying.built_in == BuiltIn::ClipDistance ? t_.clip_distances : t_.cull_distances) = storage;
     }
+    if (mode_ == VarMode::shader_out && varying.capture_buffer && varying.capture_offset) {
+      if (varying.built_in == BuiltIn::CullDistance) t_.cull_capture = t_.captures.size();
+      capture(*variable.type, 4 * variable.location + variable.component, variable.compact,
+              varying);
+    }
     return pointer_to(storage, type);
+  }
+
+  // Moves `varying.capture_offset` past the value, whose parts are packed in the buffer.
+  void capture(const nir::Type& type, uint32_t first_word, bool compact, Varying& varying) {
+    if (compact || type.is_vector_or_scalar()) {
+      const uint32_t words = type.length * (type.bit_size == 64 ? 2 : 1);
+      const uint32_t offset = align_up(*varying.capture_offset, type.bit_size == 64 ? 8U : 4U);
+      t_.captures.push_back(
+          {first_word, words, *varying.capture_buffer, varying.capture_stride, offset});
+      varying.capture_offset = offset + 4 * words;
+    } else if (type.kind == nir::TypeKind::struct_) {
+      for (uint32_t i = 0; i < type.fields.size(); ++i)
+        capture(*type.fields[i].type, first_word + 4 * slots_.field_offset(type, i), false,
+                varying);
+    } else {
+      for (uint32_t i = 0; i < type.length; ++i)
+        capture(*type.element, first_word + 4 * i * slots_.stride(type), false, varying);
+    }
   }
 
   Translator& t_;
@@ -319,6 +349,7 @@ void finish_interface(Translator& t, Instruction entry_point) {
     fail_unsupported("more than {} clip and cull distances are not supported", kMaxDistances);
   t.shader.info.clip_distances = clip;
   t.shader.info.cull_distances = cull;
+  if (t.cull_capture != SIZE_MAX) t.captures[t.cull_capture].first_word += clip;
   if (!cull) return;
   t.cull_distances->variable->location += clip / 4;
   t.cull_distances->variable->component = clip % 4;

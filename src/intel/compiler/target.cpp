@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "compiler/backend/device_traits.h"
 #include "intel/compiler/compile.h"
 #include "intel/compiler/debug.h"
 #include "intel/compiler/ir/text.h"
@@ -20,6 +21,8 @@
 namespace caprock::brw {
 namespace {
 
+constexpr DeviceTraits kTraits = {.vertex_attributes = 28};
+
 class BrwTarget final : public Target {
  public:
   explicit BrwTarget(std::string_view name)
@@ -34,6 +37,7 @@ class BrwTarget final : public Target {
   std::span<const Rule> rules() const override { return rules_; }
   void read_debug_variables() const override { permitted_widths(Stage::fragment); }
   const nir::CompilerOptions& nir_options() const override { return nir_options_; }
+  const DeviceTraits* device_traits() const override { return &kTraits; }
 
   Program compile(nir::Shader& shader, CompileContext& context) const override {
     return brw::compile(shader, device_, context);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "compiler/backend/device_traits.h"
 #include "nouveau/codegen/ir/parse.h"
 #include "nouveau/codegen/ir/syntax.h"
 #include "nouveau/codegen/pipeline.h"
@@ -15,6 +16,8 @@
 namespace caprock::nouveau {
 namespace {
 
+constexpr DeviceTraits kTraits;
+
 class NouveauTarget final : public Target {
  public:
   NouveauTarget(Chip chip, std::string_view description) : chip_(chip), description_(description) {}
@@ -25,6 +28,7 @@ class NouveauTarget final : public Target {
   std::span<const Rule> rules() const override { return nouveau::rules(); }
   void read_debug_variables() const override { debug_variables(); }
   const nir::CompilerOptions& nir_options() const override { return nouveau::nir_options(); }
+  const DeviceTraits* device_traits() const override { return &kTraits; }
 
   Program compile(nir::Shader& shader, CompileContext& context) const override {
     return nouveau::compile(chip_, shader, context);

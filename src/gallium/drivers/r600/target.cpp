@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "compiler/backend/device_traits.h"
 #include "gallium/drivers/r600/sb/debug.h"
 #include "gallium/drivers/r600/sb/from_nir/from_nir.h"
 #include "gallium/drivers/r600/sb/pipeline.h"
@@ -11,6 +12,16 @@
 
 namespace caprock::r600 {
 namespace {
+
+constexpr DeviceTraits kTraits = {.subgroup_size = 1,
+                                  .shared_bytes = kMaxLdsBytes,
+                                  .samplers = 16,
+                                  .uniform_buffers = kNumConstantBuffers - 2,
+                                  .storage_buffers = 8,
+                                  .storage_images = 8,
+                                  .fragment_outputs = kNumRats,
+                                  .has_narrow_storage = false,
+                                  .has_device_addresses = false};
 
 class R600Target final : public Target {
  public:
@@ -22,6 +33,7 @@ class R600Target final : public Target {
   std::span<const Rule> rules() const override { return sb::rules(); }
   void read_debug_variables() const override { sb::debug_options(); }
   const nir::CompilerOptions& nir_options() const override { return nir_options_; }
+  const DeviceTraits* device_traits() const override { return &kTraits; }
 
   Program compile(nir::Shader& shader, CompileContext& context) const override {
     return sb::compile_nir(chip_, shader, context);
