@@ -60,6 +60,10 @@ void CompileArguments::declare(Arguments& arguments) {
   arguments.text("--visa-options", "OPTIONS", visa_options,
                  "For the vISA finalizer, as in IGC_VISAOptions; --visa-options=-help lists them");
   arguments.flag("--no-validate", no_validate, "Do not run the IR validators after each pass");
+  arguments.number("--pass-limit", 0, kNoPassLimit - 1, pass_limit,
+                   "Skip the optional passes after this one; CAPROCK_DEBUG=passes numbers them");
+  arguments.text("--shader-range", "FIRST-LAST", shader_range,
+                 "Limit passes only in these shaders of the batch, counted from 1");
 }
 
 CompileContext CompileArguments::make_context(const InputFile& file) const {
@@ -70,6 +74,12 @@ CompileContext CompileArguments::make_context(const InputFile& file) const {
   context.options.exact = exact;
   context.options.register_limit = register_limit;
   context.options.visa_options = visa_options;
+  if (pass_limit != kNoPassLimit) context.options.pass_limit.last_pass = pass_limit;
+  if (!shader_range.empty()) {
+    context.options.pass_limit.shaders = parse_shader_range(shader_range);
+    if (!context.options.pass_limit.shaders)
+      fail_bad_input("--shader-range takes FIRST-LAST, counted from 1, not '{}'", shader_range);
+  }
   context.key.robust_buffer_access = robust;
   context.key.required_subgroup_size = parse_unsigned(simd).value_or(0);
   return context;

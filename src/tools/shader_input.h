@@ -25,7 +25,7 @@ struct ShaderArguments {
   uint32_t dump_number = 0;
 };
 
-// --simd, --robust, --exact, --register-limit and --no-validate.
+// --simd, --robust, --exact, --register-limit, --no-validate and the options that bisect.
 struct CompileArguments {
   void declare(Arguments& arguments);
   CompileContext make_context(const InputFile& file) const;
@@ -36,6 +36,8 @@ struct CompileArguments {
   bool no_validate = false;
   uint32_t register_limit = 0;
   std::string visa_options;
+  uint32_t pass_limit = kNoPassLimit;
+  std::string shader_range;
 };
 
 // A shader in any form that compiles: SPIR-V, GLSL, HLSL or NIR text. Read and checked once, it

@@ -79,6 +79,11 @@ Findings PassRunner::validate() {
 
 std::string PassRunner::ir_text() const { return print_shader(shader_); }
 
+// Back ends count on dead code being gone, and on the late rules for their opcodes.
+bool PassRunner::is_optional(std::string_view pass) const {
+  return pass.starts_with("nir_opt_") && pass != "nir_opt_dce" && pass != "nir_opt_algebraic_late";
+}
+
 bool PassRunner::skips(std::string_view pass) {
   return std::ranges::any_of(debug_variables().skipped, [pass](std::string_view name) {
     return name == pass || (pass.starts_with("nir_") && pass.substr(4) == name);

@@ -20,6 +20,8 @@ class PassRunner final : public caprock::PassRunner {
       : caprock::PassRunner(context), shader_(shader) {}
 
   Shader& shader() const { return shader_; }
+  std::any ir() override { return &shader_; }
+  std::string ir_text() const override;
 
   // `pass(shader, args...)` returns whether it changed the shader.
   template <class Pass, class... Args>
@@ -29,7 +31,7 @@ class PassRunner final : public caprock::PassRunner {
 
  private:
   Findings validate() override;
-  std::string ir_text() const override;
+  bool is_optional(std::string_view pass) const override;
   bool skips(std::string_view pass) override;
   void before_pass() override;
   void after_pass(std::string_view pass, bool progress) override;

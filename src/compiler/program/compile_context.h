@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/program/pass_limit.h"
 #include "compiler/program/pipeline_layout.h"
 #include "compiler/program/stage.h"
 
@@ -15,6 +16,7 @@ namespace nir {
 class Shader;
 }
 struct CompileTrace;
+struct PassEvent;
 
 // Choices of the user that are not pipeline state.
 struct CompileOptions {
@@ -25,6 +27,7 @@ struct CompileOptions {
   bool for_cuda = false;        // For Target::to_cubin: ask only for what a CUDA launch gives.
   uint32_t register_limit = 0;  // Registers that the allocator may use; 0 is all.
   std::string visa_options;     // In the spelling of IGC_VISAOptions, and applied after it.
+  PassLimit pass_limit;         // What it leaves open comes from the environment.
 };
 
 struct Remark {
@@ -49,6 +52,8 @@ struct LoopDecision {
 struct CompileContext {
   // Whether the IR validators run: they are built, and neither flag nor variable turns them off.
   bool validates() const;
+  // The number of the last optional pass that runs in this shader, or kNoPassLimit.
+  uint32_t pass_limit() const;
 
   CompileOptions options;
   StageKey key;
@@ -59,6 +64,10 @@ struct CompileContext {
 
   // Called after each NIR pass that made progress. It may edit the shader, to plant a fault.
   std::function<void(std::string_view pass, nir::Shader&)> after_nir_pass;
+  // Around the passes of every IR, NIR included. `after_pass` follows those that made progress,
+  // before they are validated, and may edit a back end's IR.
+  std::function<void(const PassEvent&)> before_pass;
+  std::function<void(const PassEvent&)> after_pass;
 
   CompileTrace* trace = nullptr;  // Filled in, if given: see trace.h.
 

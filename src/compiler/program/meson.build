@@ -1,6 +1,7 @@
 libprogram = static_library('caprock_program',
   files(
     'compile_context.cpp',
+    'pass_limit.cpp',
     'pass_runner.cpp',
     'pipeline_layout.cpp',
   ),

@@ -30,7 +30,7 @@ struct Variant {
 
 void lower(Shader& shader, CompileContext& context) {
   PassRunner passes(shader, context);
-  passes.start();
+  passes.start("select_instructions");
 
   passes.run("opt_dead_code_eliminate", opt_dead_code_eliminate);
   passes.run("opt_remove_halts", opt_remove_halts);

@@ -52,9 +52,8 @@ bool PassRunner::run(std::string_view name) {
   fail_bad_input("unknown brw pass '{}'; the passes are {}", name, known);
 }
 
-void PassRunner::start() {
-  after_pass("select_instructions", true);
-  validate_after("select_instructions");
+bool PassRunner::is_optional(std::string_view pass) const {
+  return pass.starts_with("opt_") || pass == "schedule_instructions";
 }
 
 Findings PassRunner::validate() {

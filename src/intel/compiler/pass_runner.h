@@ -21,12 +21,12 @@ class PassRunner final : public caprock::PassRunner {
   // By its name in passes.h; an unknown one is bad input.
   bool run(std::string_view name);
 
-  // Dumps and validates the shader as instruction selection leaves it.
-  void start();
+  std::any ir() override { return &shader_; }
+  std::string ir_text() const override;
 
  private:
   Findings validate() override;
-  std::string ir_text() const override;
+  bool is_optional(std::string_view pass) const override;
   void after_pass(std::string_view pass, bool progress) override;
 
   Shader& shader_;

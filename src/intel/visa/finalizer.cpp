@@ -85,7 +85,17 @@ class Finalizer final : public PassRunner {
     });
   }
 
+  std::any ir() override { return &kernel_; }
+  std::string ir_text() const override { return g4::print_kernel(kernel_); }
+
  private:
+  bool is_optional(std::string_view name) const override {
+    const std::optional<Pass> pass = g4::find_pass(name);
+    return pass && *pass != Pass::dead_code &&
+           (g4::keeps_chains(*pass) || *pass == Pass::merge_instructions ||
+            *pass == Pass::schedule);
+  }
+
   void optimize() {
     run(Pass::dead_code);
     if (options_.clean_headers) run(Pass::clean_message_header);

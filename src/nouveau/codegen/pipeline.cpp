@@ -61,6 +61,15 @@ class Runner final : public PassRunner {
     return cycles;
   }
 
+  std::any ir() override { return &function_; }
+  std::string ir_text() const override { return kTextFormat.header() + print(function_); }
+
+ private:
+  bool is_optional(std::string_view name) const override {
+    const Pass* pass = std::ranges::find(kPasses, name, &Pass::name);
+    return pass != std::end(kPasses) && pass->level > 0;
+  }
+
   void after_pass(std::string_view pass, bool progress) override {
     const DebugVariables& debug = debug_variables();
     const bool is_allocation = debug.prints_allocation && pass == "nv_allocate";
@@ -71,7 +80,6 @@ class Runner final : public PassRunner {
     function_.live_intervals.clear();
   }
 
- private:
   Findings validate() override {
     if constexpr (kValidatorsBuilt) return nouveau::validate(settings_.chip, function_);
     return {};
@@ -166,8 +174,7 @@ Program compile(Chip chip, nir::Shader& shader, CompileContext& context) {
   Function function;
   Runner runner(function, settings, context);
   select_instructions(shader, settings, function, *launch);
-  runner.after_pass("nv_select", true);
-  runner.validate_after("nv_select");
+  runner.start("nv_select");
   for (const Pass& pass : kPasses)
     if (settings.level >= pass.level) runner.run(pass);
   MachineCode machine;

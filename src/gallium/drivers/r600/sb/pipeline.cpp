@@ -36,10 +36,8 @@ class Runner final : public PassRunner {
     shader.safe_math |= context.options.exact || debug_options().safe_math;
   }
 
-  void start(std::string_view source) {
-    after_pass(source, true);
-    validate_after(source);
-  }
+  std::any ir() override { return &shader_; }
+  std::string ir_text() const override { return print(shader_); }
 
   bool run(const Pass& pass) {
     return run_pass(pass.name, [&] { return pass.run(shader_); });
@@ -74,6 +72,11 @@ class Runner final : public PassRunner {
 #else
     return {};
 #endif
+  }
+
+  // Dead code elimination also counts the uses that allocation needs.
+  bool is_optional(std::string_view pass) const override {
+    return pass != kDeadCode.name && std::ranges::count(kPasses, pass, &Pass::name) != 0;
   }
 
   void after_pass(std::string_view pass, bool progress) override {
