@@ -34,6 +34,9 @@ subdir('check')
 if with_tests
   subdir('compiler/spirv/tests')
 endif
+if get_option('vulkan')
+  subdir('vulkan')
+endif
 subdir('tools')
 if with_tests and 'brw' in backends
   subdir('intel/tests')

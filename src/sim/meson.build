@@ -16,6 +16,8 @@ libsim = static_library('caprock_sim',
   dependencies: [util_dep])
 sim_dep = declare_dependency(link_with: libsim, dependencies: [util_dep])
 
+subdir('raster')
+
 if with_tests
   test('sim', executable('sim_test',
     files(

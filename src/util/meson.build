@@ -17,6 +17,9 @@ libutil = static_library('caprock_util',
 util_dep = declare_dependency(link_with: libutil, include_directories: inc_src,
                               dependencies: [fmt_dep, threads_dep])
 
+driconf_dep = declare_dependency(sources: files('driconf.cpp'),
+                                 dependencies: [util_dep, dependency('expat')])
+
 if with_tests
   test('util', executable('util_test',
     files(

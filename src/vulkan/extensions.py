@@ -1,0 +1,58 @@
+"""The Vulkan version and the extensions that the driver implements."""
+
+API_VERSION = (1, 1)
+
+INSTANCE_EXTENSIONS = (
+    "VK_EXT_headless_surface",
+    "VK_KHR_device_group_creation",
+    "VK_KHR_external_fence_capabilities",
+    "VK_KHR_external_memory_capabilities",
+    "VK_KHR_external_semaphore_capabilities",
+    "VK_KHR_get_physical_device_properties2",
+    "VK_KHR_surface",
+    "VK_KHR_xcb_surface",
+    "VK_KHR_xlib_surface",
+)
+
+# Each with the member of DeviceTraits that it needs, if any.
+DEVICE_EXTENSIONS = {
+    "VK_EXT_conditional_rendering": None,
+    "VK_EXT_custom_border_color": None,
+    "VK_EXT_depth_clip_enable": None,
+    "VK_EXT_host_query_reset": None,
+    "VK_EXT_index_type_uint8": None,
+    "VK_EXT_line_rasterization": None,
+    "VK_EXT_provoking_vertex": None,
+    "VK_EXT_scalar_block_layout": None,
+    "VK_EXT_shader_demote_to_helper_invocation": None,
+    "VK_EXT_shader_viewport_index_layer": None,
+    "VK_EXT_transform_feedback": None,
+    "VK_EXT_vertex_attribute_divisor": None,
+    "VK_KHR_16bit_storage": "has_narrow_storage",
+    "VK_KHR_8bit_storage": "has_narrow_storage",
+    "VK_KHR_bind_memory2": None,
+    "VK_KHR_buffer_device_address": "has_device_addresses",
+    "VK_KHR_create_renderpass2": None,
+    "VK_KHR_dedicated_allocation": None,
+    "VK_KHR_descriptor_update_template": None,
+    "VK_KHR_draw_indirect_count": None,
+    "VK_KHR_get_memory_requirements2": None,
+    "VK_KHR_image_format_list": None,
+    "VK_KHR_imageless_framebuffer": None,
+    "VK_KHR_maintenance1": None,
+    "VK_KHR_maintenance2": None,
+    "VK_KHR_maintenance3": None,
+    "VK_KHR_multiview": None,
+    "VK_KHR_pipeline_executable_properties": None,
+    "VK_KHR_relaxed_block_layout": None,
+    "VK_KHR_sampler_mirror_clamp_to_edge": None,
+    "VK_KHR_shader_draw_parameters": None,
+    "VK_KHR_shader_float16_int8": "has_narrow_storage",
+    "VK_KHR_shader_non_semantic_info": None,
+    "VK_KHR_shader_terminate_invocation": None,
+    "VK_KHR_storage_buffer_storage_class": None,
+    "VK_KHR_swapchain": None,
+    "VK_KHR_swapchain_mutable_format": None,
+    "VK_KHR_timeline_semaphore": None,
+    "VK_KHR_uniform_buffer_standard_layout": None,
+}
