@@ -161,7 +161,7 @@ class CheckCommand final : public Command {
   void load_other() {
     const InputFile file = InputFile::named(against_);
     const std::string bytes = file.read();
-    if (classify_input(file.path, bytes) != InputKind::machine_code) {
+    if (!is_program(classify_input(file.path, bytes))) {
       other_shader_ = ShaderInput(file, bytes, shader_).to_nir();
       targets_ = {nullptr};
     } else if (targets_.size() == 1 && targets_[0]) {

@@ -17,6 +17,7 @@ std::unique_ptr<Command> make_fuzz_command();
 std::unique_ptr<Command> make_loops_command();
 std::unique_ptr<Command> make_validate_command();
 std::unique_ptr<Command> make_disasm_command();
+std::unique_ptr<Command> make_asm_command();
 std::unique_ptr<Command> make_opt_command();
 std::unique_ptr<Command> make_report_command();
 

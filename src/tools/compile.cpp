@@ -211,6 +211,8 @@ class CompileCommand final : public Command {
     refuse_to_overwrite(path, files_[index]);
     if (emits_bytes()) {
       write_program(path, target, program);
+    } else if (emit_ == "asm" && !is_batch()) {
+      write_listing(path, target, program);
     } else {
       write_file(path, contents);
     }

@@ -31,6 +31,8 @@ class DisasmCommand final : public Command {
       if (code.empty()) fail_bad_input("the file is empty");
       // Machine code has no mark of its own, so only the contents of other kinds can tell.
       const InputKind kind = classify_input("", code);
+      if (kind == InputKind::listing)
+        fail_bad_input("this is a listing already; 'caprock asm' reads it");
       if (kind != InputKind::machine_code && kind != InputKind::other_text)
         fail_bad_input("this is not machine code; 'caprock compile --emit asm' lists a shader");
       refuse_to_overwrite(output_, file);

@@ -46,6 +46,14 @@ bool mentions_nir_stage(std::string_view text) {
   return text.find("shader: MESA_SHADER_") != std::string_view::npos;
 }
 
+bool is_listing(std::string_view path, std::string_view text) {
+  if (path.ends_with(".asm") || path.ends_with(".s") || path.ends_with(".sass"))
+    return text.find("OpMemoryModel") == std::string_view::npos;
+  text.remove_prefix(std::min(text.find_first_not_of("\xef\xbb\xbf \t\r\n"), text.size()));
+  return text.starts_with("/*0000*/") || text.starts_with("/* 0000 */") ||
+         text.starts_with("0000  ");
+}
+
 }  // namespace
 
 std::string InputFile::read() const {
@@ -89,7 +97,8 @@ InputKind classify_input(std::string_view path, std::string_view bytes) {
   // The lexer has the message for UTF-16.
   const bool is_utf16 = bytes.starts_with(std::string_view("\xff\xfe/\0", 4));
   if (path.ends_with(".bin") || (is_binary(bytes) && !is_utf16)) return InputKind::machine_code;
-  return mentions_nir_stage(bytes) ? InputKind::nir : InputKind::other_text;
+  if (mentions_nir_stage(bytes)) return InputKind::nir;
+  return is_listing(path, bytes) ? InputKind::listing : InputKind::other_text;
 }
 
 void require_validators(std::string_view purpose) {

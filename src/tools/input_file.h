@@ -35,8 +35,13 @@ enum class InputKind : uint8_t {
   backend_ir,
   visa,
   machine_code,
+  listing,  // Machine code as text.
   other_text,
 };
+
+constexpr bool is_program(InputKind kind) {
+  return kind == InputKind::machine_code || kind == InputKind::listing;
+}
 
 // By the contents where they tell, else by the name.
 InputKind classify_input(std::string_view path, std::string_view bytes);

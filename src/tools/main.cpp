@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
              make_fuzz_command,
              make_validate_command,
              make_disasm_command,
+             make_asm_command,
              make_opt_command,
              make_report_command,
          })

@@ -15,6 +15,7 @@ caprock = executable('caprock',
     'target_choice.cpp',
 
     # The subcommands.
+    'asm.cpp',
     'check.cpp',
     'compile.cpp',
     'disasm.cpp',

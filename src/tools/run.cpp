@@ -113,7 +113,8 @@ class RunCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.text("FILE", "", path_, "A compute shader, or machine code with its JSON beside it");
+    arguments.text("FILE", "", path_,
+                   "A compute shader, or machine code or a listing with its JSON beside it");
     arguments.text("-t,--target", "TARGET", target_name_,
                    "The simulator, or nir for the interpreter");
     arguments.text("--groups", "X,Y,Z", groups_, "Workgroups to dispatch (default: 1,1,1)");
@@ -153,7 +154,7 @@ class RunCommand final : public Command {
  private:
   Runnable load(const InputFile& file) const {
     const std::string bytes = file.read();
-    if (classify_input(file.path, bytes) == InputKind::machine_code) {
+    if (is_program(classify_input(file.path, bytes))) {
       if (!target_) fail_bad_input("the interpreter runs no machine code; name its target with -t");
       const Program program = read_program(file.path, bytes, *target_);
       require_compute(program.stage);

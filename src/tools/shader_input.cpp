@@ -90,6 +90,8 @@ ShaderInput::ShaderInput(const InputFile& file, const std::string& bytes,
   const InputKind kind = classify_input(file.path, bytes);
   if (kind == InputKind::backend_ir)
     fail_bad_input("this is a back end's IR, which 'caprock opt' and 'caprock validate' read");
+  if (kind == InputKind::listing && arguments.stage.empty())
+    fail_bad_input("this is a listing, which 'caprock asm', 'run' and 'validate' read");
   if (kind == InputKind::visa) {
     visa_ = bytes;
     return;

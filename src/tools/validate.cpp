@@ -24,7 +24,7 @@ class ValidateCommand final : public Command {
 
   void declare(Arguments& arguments) override {
     arguments.list("FILE", "", paths_,
-                   "IR text, machine code, a shader or a folder; - is standard input");
+                   "IR text, machine code, a listing, a shader or a folder; - is standard input");
     arguments.text("-t,--target", "TARGET", target_name_, "What machine code or IR is for");
     arguments.number("-j,--jobs", 1, kMaxJobs, jobs_, "Check this many files at once");
     shader_.declare(arguments);
@@ -50,6 +50,10 @@ class ValidateCommand final : public Command {
     InputKind kind = classify_input(file.path, bytes);
     if (kind == InputKind::machine_code)
       return target_for_code(target_).validate_code(as_bytes(bytes));
+    if (kind == InputKind::listing) {
+      const Target& target = target_for_code(target_);
+      return target.validate_code(target.assemble(bytes));
+    }
     if (kind == InputKind::other_text) {
       kind = !shader_.stage.empty() ? InputKind::shader
              : target_              ? InputKind::backend_ir

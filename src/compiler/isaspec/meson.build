@@ -9,7 +9,7 @@ isaspec_files = files(
   'model.py',
 )
 
-libisaspec = static_library('caprock_isaspec', files('runtime.cpp'),
+libisaspec = static_library('caprock_isaspec', files('listing.cpp', 'runtime.cpp'),
   cpp_pch: src_pch,
   dependencies: util_dep)
 isaspec_dep = declare_dependency(link_with: libisaspec, dependencies: util_dep)

@@ -14,6 +14,7 @@
 #include "intel/compiler/validate/validate.h"
 #include "intel/isa/codec.h"
 #include "intel/isa/launch_state.h"
+#include "intel/isa/listing.h"
 #include "intel/isa/validate.h"
 #include "intel/sim/executor.h"
 #include "sim/executor.h"
@@ -45,6 +46,9 @@ class BrwTarget final : public Target {
 
   std::string disassemble(std::span<const uint8_t> code) const override {
     return intel::disassemble(device_, code);
+  }
+  std::vector<uint8_t> assemble(std::string_view text) const override {
+    return intel::assemble_listing(device_, text);
   }
   Findings validate_code(std::span<const uint8_t> code) const override {
     return intel::validate_code(device_, code);

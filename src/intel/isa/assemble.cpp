@@ -3,15 +3,11 @@
 #include "intel/isa/codec.h"
 #include "intel/isa/compaction.h"
 #include "intel/isa/eu_isa.h"
+#include "intel/isa/listing.h"
 #include "util/diagnostic.h"
 
 namespace caprock::intel {
 namespace {
-
-// The operand whose fields are all zero.
-constexpr Operand blank(Encoding encoding) {
-  return {RegFile::arf, encoding == Encoding::gfx9 ? Type::ud : Type::ub};
-}
 
 // The distance between elements, if it is the same throughout; otherwise -1.
 int even_stride(const Operand& source, unsigned exec_size) {
@@ -39,7 +35,7 @@ void tidy_source(Encoding encoding, Operand& source, unsigned exec_size) {
 
 void tidy_alu(Encoding encoding, Inst& inst) {
   const unsigned sources = source_count(inst);
-  if (sources == 1) inst.src[1] = blank(encoding);
+  if (sources == 1) inst.src[1] = blank_operand(encoding);
   if (inst.align16) return;
   for (unsigned i = 0; i < sources; ++i) tidy_source(encoding, inst.src[i], inst.exec_size);
   if (inst.dst.hstride == 0) inst.dst.hstride = 1;
@@ -62,7 +58,7 @@ void tidy_ternary(Encoding encoding, Inst& inst) {
 }
 
 void tidy_jump(Encoding encoding, Inst& inst, Form form) {
-  inst.dst = inst.src[0] = inst.src[1] = blank(encoding);
+  inst.dst = inst.src[0] = inst.src[1] = blank_operand(encoding);
   if (encoding != Encoding::gfx9) {
     inst.src[0] = imm(Type::uv, 0);
     return;
@@ -87,26 +83,13 @@ void tidy_send(Encoding encoding, Inst& inst) {
 }
 
 void tidy_sync(Encoding encoding, Inst& inst) {
-  inst.dst = inst.src[1] = blank(encoding);
+  inst.dst = inst.src[1] = blank_operand(encoding);
   inst.dst.hstride = 1;
   if (inst.opcode == Opcode::wait) {
     inst.dst = arf(Arf::notification, 0, Type::ud);
     inst.src[0] = inst.dst.scalar();
   } else if (inst.src[0].is_null()) {
-    inst.src[0] = blank(encoding);
-  }
-}
-
-void tidy(Encoding encoding, Inst& inst, Form form) {
-  if (inst.opcode == Opcode::call || inst.opcode == Opcode::ret) return;
-  switch (form) {
-    case Form::bare: inst.dst = inst.src[0] = inst.src[1] = blank(encoding); break;
-    case Form::sync: tidy_sync(encoding, inst); break;
-    case Form::ternary: tidy_ternary(encoding, inst); break;
-    case Form::send: tidy_send(encoding, inst); break;
-    case Form::jump:
-    case Form::jump_uip: tidy_jump(encoding, inst, form); break;
-    default: tidy_alu(encoding, inst);
+    inst.src[0] = blank_operand(encoding);
   }
 }
 
@@ -131,6 +114,17 @@ isaspec::Failure find_lost_member(const Inst& inst, Form form) {
 void store_mme(Inst& inst) {
   for (Operand* operand : {&inst.dst, &inst.src[0], &inst.src[1], &inst.src[2]})
     if (operand->mme) operand->subnr = 2 * (operand->mme - 1);
+}
+
+isaspec::Failure encode(Encoding encoding, const Inst& inst, Form form, isaspec::Bits& bits) {
+  if (const isaspec::Failure failure = find_lost_member(inst, form)) return failure;
+  switch (form) {
+    case Form::ternary: return eu::encode_ternary(encoding, inst, bits);
+    case Form::send: return eu::encode_send(encoding, inst, bits);
+    case Form::jump:
+    case Form::jump_uip: return eu::encode_jump(encoding, inst, bits);
+    default: return eu::encode_alu(encoding, inst, bits);
+  }
 }
 
 class Assembler {
@@ -178,16 +172,6 @@ class Assembler {
     return inst;
   }
 
-  isaspec::Failure encode(const Inst& inst, Form form, isaspec::Bits& bits) const {
-    switch (form) {
-      case Form::ternary: return eu::encode_ternary(device_.encoding, inst, bits);
-      case Form::send: return eu::encode_send(device_.encoding, inst, bits);
-      case Form::jump:
-      case Form::jump_uip: return eu::encode_jump(device_.encoding, inst, bits);
-      default: return eu::encode_alu(device_.encoding, inst, bits);
-    }
-  }
-
   // Returns the size.
   unsigned emit(size_t index, Inst inst, uint8_t* out) const {
     const Form form = form_of(inst.opcode);
@@ -195,8 +179,8 @@ class Assembler {
     if (!as_marked) tidy(device_.encoding, inst, form);
     if (is_math_macro(inst)) store_mme(inst);
     isaspec::Bits bits;
-    if (const isaspec::Failure failure = find_lost_member(inst, form)) refuse(index, failure);
-    if (const isaspec::Failure failure = encode(inst, form, bits)) refuse(index, failure);
+    if (const isaspec::Failure failure = encode(device_.encoding, inst, form, bits))
+      refuse(index, failure);
 
     // Intel's own tools give sends, jumps, nop, bfn and, from Gfx12, math no compact form.
     const bool has_compact_form = (form != Form::math || device_.encoding == Encoding::gfx9) &&
@@ -221,6 +205,25 @@ class Assembler {
 };
 
 }  // namespace
+
+void tidy(Encoding encoding, Inst& inst, Form form) {
+  if (inst.opcode == Opcode::call || inst.opcode == Opcode::ret) return;
+  switch (form) {
+    case Form::bare: inst.dst = inst.src[0] = inst.src[1] = blank_operand(encoding); break;
+    case Form::sync: tidy_sync(encoding, inst); break;
+    case Form::ternary: tidy_ternary(encoding, inst); break;
+    case Form::send: tidy_send(encoding, inst); break;
+    case Form::jump:
+    case Form::jump_uip: tidy_jump(encoding, inst, form); break;
+    default: tidy_alu(encoding, inst);
+  }
+}
+
+isaspec::Failure encode_uncompacted(Encoding encoding, const Inst& inst, isaspec::Bits& bits) {
+  Inst stored = inst;
+  if (is_math_macro(stored)) store_mme(stored);
+  return encode(encoding, stored, form_of(stored.opcode), bits);
+}
 
 std::vector<uint8_t> assemble(const DeviceInfo& device, std::span<const Inst> program,
                               Compaction compaction, std::vector<uint32_t>* offsets) {

@@ -4,6 +4,7 @@
 #include "intel/isa/codec.h"
 #include "intel/isa/compaction.h"
 #include "intel/isa/eu_isa.h"
+#include "intel/isa/listing.h"
 #include "util/diagnostic.h"
 
 namespace caprock::intel {
@@ -46,12 +47,18 @@ void resolve_jumps(Encoding encoding, DecodedProgram& program) {
     };
     inst.jip = index_at(inst.jip);
     if (form_of(inst.opcode) == Form::jump_uip) inst.uip = index_at(inst.uip);
-    // Gfx9's format implies an immediate here.
-    if (!inst.src[0].is_imm()) inst.src[1].file = RegFile::imm;
   }
 }
 
 }  // namespace
+
+isaspec::Failure decode_inst(Encoding encoding, isaspec::Bits bits, Inst& inst) {
+  if (const isaspec::Failure failure = decode_bits(encoding, bits, inst)) return failure;
+  if (is_math_macro(inst)) load_mme(inst);
+  // Gfx9's format implies an immediate here.
+  if (is_jump(inst.opcode) && !inst.src[0].is_imm()) inst.src[1].file = RegFile::imm;
+  return nullptr;
+}
 
 DecodedProgram decode(const DeviceInfo& device, std::span<const uint8_t> code) {
   if (device.encoding == Encoding::none) fail_unsupported("machine code for {}", device.name);
@@ -70,11 +77,11 @@ DecodedProgram decode(const DeviceInfo& device, std::span<const uint8_t> code) {
     inst.compacted = (bits[0] & kCompactBit) != 0;
     const size_t size = inst.compacted ? 8 : 16;
     if (left < size) fail_bad_input("offset {:#x}: the last instruction is cut short", offset);
-    if (const isaspec::Failure failure = decode_bits(device.encoding, bits, inst)) {
+    if (const isaspec::Failure failure = decode_inst(device.encoding, bits, inst)) {
       fail_bad_input("offset {:#x}: not a {} instruction: bad {} in {}{:016x}", offset, device.name,
                      failure, inst.compacted ? "" : fmt::format("{:016x}_", bits[1]), bits[0]);
     }
-    if (is_math_macro(inst)) load_mme(inst);
+
     program.offsets.push_back(offset);
     offset += size;
   }

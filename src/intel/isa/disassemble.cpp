@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "intel/isa/codec.h"
+#include "intel/isa/listing.h"
 #include "intel/isa/messages.h"
 #include "util/bits.h"
 #include "util/half.h"
@@ -23,22 +24,10 @@ std::string immediate_text(const Inst& inst, const Operand& operand) {
 
 std::string register_name(const Operand& operand) {
   if (operand.is_grf()) return fmt::format("r{}", operand.nr);
-  const unsigned index = operand.nr & 0xf;
-  switch (static_cast<Arf>(operand.nr & 0xf0)) {
-    case Arf::null: return "null";
-    case Arf::address: return fmt::format("a{}", index);
-    case Arf::accumulator: return fmt::format("acc{}", index);
-    case Arf::flag: return fmt::format("f{}", index);
-    case Arf::channel_enable: return "ce";
-    case Arf::message: return fmt::format("msg{}", index);
-    case Arf::state: return fmt::format("sr{}", index);
-    case Arf::control: return fmt::format("cr{}", index);
-    case Arf::notification: return fmt::format("n{}", index);
-    case Arf::ip: return "ip";
-    case Arf::thread_dependency: return fmt::format("tdr{}", index);
-    case Arf::timestamp: return fmt::format("tm{}", index);
-  }
-  return fmt::format("arf{:#x}", operand.nr);
+  const ArfName* arf = arf_name(operand);
+  if (!arf) return fmt::format("arf{:#x}", operand.nr);
+  return arf->is_numbered ? fmt::format("{}{}", arf->name, operand.nr & 0xf)
+                          : std::string(arf->name);
 }
 
 std::string location_text(const Operand& operand) {
@@ -48,13 +37,9 @@ std::string location_text(const Operand& operand) {
     if (operand.address_offset == 0) return fmt::format("r[a0.{}]", operand.subnr);
     return fmt::format("r[a0.{},{}]", operand.subnr, operand.address_offset);
   }
-  const bool is_whole = operand.is_null() || operand.is(Arf::channel_enable) || operand.is(Arf::ip);
-  if (is_whole && operand.subnr == 0) return register_name(operand);
-  // These have sub-registers of one size, whatever the type.
-  const bool has_dwords = operand.is(Arf::state) || operand.is(Arf::control) ||
-                          operand.is(Arf::notification) || operand.is(Arf::timestamp);
-  const unsigned unit = has_dwords ? 4 : type_bytes(operand.type);
-  return fmt::format("{}.{}", register_name(operand), operand.subnr / unit);
+  const ArfName* arf = arf_name(operand);
+  if (arf && !arf->is_numbered && operand.subnr == 0) return register_name(operand);
+  return fmt::format("{}.{}", register_name(operand), operand.subnr / subregister_unit(operand));
 }
 
 std::string channel_letters(unsigned mask) {
@@ -220,12 +205,11 @@ std::string options_text(const Inst& inst) {
   add(inst.serialize, "Serialize");
   add(inst.ex_bso, "ExBSO");
 
-  constexpr std::string_view kPipes[] = {"", "F", "I", "L", "M", "A"};
-  constexpr std::string_view kModes[] = {"", "", ".dst", ".src"};
   const Swsb& swsb = inst.swsb;
-  add(swsb.distance, fmt::format("{}@{}", kPipes[static_cast<int>(swsb.pipe)], swsb.distance));
+  add(swsb.distance,
+      fmt::format("{}@{}", kPipeLetters[static_cast<int>(swsb.pipe)], swsb.distance));
   add(swsb.mode != SbidMode::none,
-      fmt::format("${}{}", swsb.sbid, kModes[static_cast<int>(swsb.mode)]));
+      fmt::format("${}{}", swsb.sbid, kTokenModes[static_cast<int>(swsb.mode)]));
   return text.empty() ? text : text + "}";
 }
 
@@ -271,6 +255,7 @@ std::string disassemble(const DeviceInfo& device, std::span<const uint8_t> code)
                                    operands_text(device, inst, program.offsets));
     if (const std::string options = options_text(inst); !options.empty()) line += "  " + options;
     if (const std::string note = comment_text(device, inst); !note.empty()) line += "  // " + note;
+    if (const std::string bits = hidden_bits(device, inst); !bits.empty()) line += "  // " + bits;
     line.erase(line.find_last_not_of(' ') + 1);
     text += line + '\n';
   }

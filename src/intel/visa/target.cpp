@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "intel/isa/codec.h"
+#include "intel/isa/listing.h"
 #include "intel/isa/validate.h"
 #include "intel/sim/executor.h"
 #include "intel/visa/finalizer.h"
@@ -104,6 +105,9 @@ class VisaTarget final : public Target {
 
   std::string disassemble(std::span<const uint8_t> code) const override {
     return intel::disassemble(device_, code);
+  }
+  std::vector<uint8_t> assemble(std::string_view text) const override {
+    return intel::assemble_listing(device_, text);
   }
   Findings validate_code(std::span<const uint8_t> code) const override {
     return intel::validate_code(device_, code);

@@ -46,6 +46,10 @@ class NouveauTarget final : public Target {
     return listing;
   }
 
+  std::vector<uint8_t> assemble(std::string_view text) const override {
+    return nouveau::assemble(chip_, text);
+  }
+
   Findings validate_code(std::span<const uint8_t> code) const override {
     if (!is_cubin(code)) return validate_program(chip_, decode_program(chip_, code));
     Findings findings;

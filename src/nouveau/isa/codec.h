@@ -21,6 +21,8 @@ std::vector<Inst> decode_program(Chip chip, std::span<const uint8_t> code);
 std::string disassemble(Chip chip, const Inst& inst, uint32_t address);
 // One line an instruction: its offset, its text, and its stall count and barriers as a comment.
 std::string disassemble(Chip chip, std::span<const uint8_t> code);
+// The inverse. Errors are bad input with a line and a column.
+std::vector<uint8_t> assemble(Chip chip, std::string_view listing);
 
 constexpr bool has_target(Opcode op) {
   return op == Opcode::bra || op == Opcode::call || op == Opcode::bssy;

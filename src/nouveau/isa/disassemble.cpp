@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "nouveau/isa/codec.h"
+#include "nouveau/isa/listing.h"
 #include "nouveau/isa/mnemonic.h"
 #include "nouveau/isa/operands.h"
 #include "util/half.h"
@@ -91,16 +92,14 @@ class OperandPrinter {
   }
 
   std::string quad_operations() const {
-    constexpr std::string_view kSigns[] = {"PP", "PN", "NP", "ZP"};
     std::string text;
-    for (int shift = 6; shift >= 0; shift -= 2) text += kSigns[inst_.lut >> shift & 3];
+    for (int shift = 6; shift >= 0; shift -= 2) text += kQuadSigns[inst_.lut >> shift & 3];
     return text;
   }
 
   std::string immediate() const {
     const uint32_t bits = inst_.imm;
-    switch (inst_.source_log2 == 3 && inst_.runs_as() != Opcode::i2f ? Number::f64
-                                                                     : inst_.info().number) {
+    switch (number_of(inst_)) {
       case Number::signed_hex: return hex(static_cast<int32_t>(bits));
       case Number::f32: return real(std::bit_cast<float>(bits));
       case Number::f64: return real(std::bit_cast<double>(uint64_t{bits} << 32));
@@ -120,8 +119,7 @@ class OperandPrinter {
 
   std::string address() const {
     if (inst_.op == Opcode::cctl && inst_.cache == CacheOp::ivall) return "";
-    const bool is_global =
-        inst_.info().unit == Unit::memory && inst_.op != Opcode::ldl && inst_.op != Opcode::stl;
+    const bool is_global = is_global_access(inst_);
     std::string terms;
     const auto add = [&](const std::string& term) { terms += (terms.empty() ? "" : "+") + term; };
     if (inst_.a.reg != kZeroRegister || (is_global && inst_.reads_uniform && chip_ == Chip::sm90)) {
@@ -136,19 +134,10 @@ class OperandPrinter {
                        terms.empty() ? "RZ" : terms);
   }
 
-  std::string_view selector(unsigned select) const {
-    constexpr std::string_view kPairs[] = {"", ".F32", ".H0_H0", ".H1_H1"};
-    constexpr std::string_view kBytes[] = {"", ".B1", ".B2", ".B3"};
-    if (inst_.layout() == Layout::half) return kPairs[select];
-    return inst_.source_log2 == 0 ? kBytes[select] : select ? ".H1" : "";
-  }
-
   // Only ordinary arithmetic shows operand reuse, and only if the warp keeps issuing.
   bool is_reused(Slot slot) const {
     if (!inst_.control.keeps_issuing || !has_source_forms(inst_.layout())) return false;
-    const bool third =
-        slot == Slot::c || slot == Slot::c_if || (slot == Slot::b_or_c && inst_.op == Opcode::fadd);
-    return !is_result(slot) && inst_.control.reuse >> (slot == Slot::a ? 0 : third ? 2 : 1) & 1;
+    return !is_result(slot) && inst_.control.reuse >> reuse_bit(inst_, slot) & 1;
   }
 
   std::string value(const SlotOperand& operand, Slot slot) const {
@@ -165,17 +154,18 @@ class OperandPrinter {
       default: text = gpr(operand.index); break;
     }
     if (operand.abs) text = "|" + text + "|";
-    const bool bitwise =
-        inst_.extended || inst_.runs_as() == Opcode::flo || inst_.runs_as() == Opcode::popc;
-    if (operand.neg) text.insert(0, 1, bitwise ? '~' : '-');
+    if (operand.neg) text.insert(0, 1, negation_sign(inst_));
     if (operand.kind == OperandKind::gpr && is_reused(slot)) text += ".reuse";
-    return text += selector(operand.select);
+    if (operand.select) text.append(".").append(selectors_of(inst_)[operand.select]);
+    return text;
   }
 
   Chip chip_;
   const Inst& inst_;
   uint32_t address_;
 };
+
+}  // namespace
 
 std::string describe(const Control& control) {
   std::string text = fmt::format("stall {}", control.stall);
@@ -185,17 +175,17 @@ std::string describe(const Control& control) {
   if (control.wait_mask) text += ", wait";
   for (unsigned barrier = 0; barrier < kScoreboards; ++barrier)
     if (control.wait_mask >> barrier & 1) text += fmt::format(" {}", barrier);
+  if (control.keeps_issuing != usually_keeps_issuing(control))
+    text += control.keeps_issuing ? ", hold" : ", yield";
   return text;
 }
-
-}  // namespace
 
 std::string disassemble(Chip chip, const Inst& inst, uint32_t address) {
   std::string text;
   if (!inst.guard.is_true()) {
-    const bool uniform = inst.info().unit == Unit::uniform && inst.op != Opcode::voteu;
-    text = fmt::format("@{}{} ", inst.guard.negate ? "!" : "",
-                       numbered(uniform ? "UP" : "P", inst.guard.index, kTruePredicate, 'T'));
+    text = fmt::format(
+        "@{}{} ", inst.guard.negate ? "!" : "",
+        numbered(has_uniform_guard(inst) ? "UP" : "P", inst.guard.index, kTruePredicate, 'T'));
   }
   text += mnemonic(chip, inst);
   const OperandPrinter printer(chip, inst, address);
@@ -214,8 +204,10 @@ std::string disassemble(Chip chip, std::span<const uint8_t> code) {
   std::string listing;
   uint32_t address = 0;
   for (const Inst& inst : decode_program(chip, code)) {
-    listing += fmt::format("/*{:04x}*/  {:<60} // {}\n", address,
-                           disassemble(chip, inst, address) + " ;", describe(inst.control));
+    const std::string hidden = hidden_bits(chip, inst);
+    listing += fmt::format("/*{:04x}*/  {:<60} // {}{}{}\n", address,
+                           disassemble(chip, inst, address) + " ;", describe(inst.control),
+                           hidden.empty() ? "" : ", ", hidden);
     address += kInstBytes;
   }
   return listing;

@@ -7,6 +7,7 @@ nouveau_encoding = custom_target('nouveau_encoding',
 
 libnouveau_isa = static_library('caprock_nouveau_isa', nouveau_encoding,
   files(
+    'assemble.cpp',
     'codec.cpp',
     'cubin.cpp',
     'disassemble.cpp',
@@ -16,6 +17,7 @@ libnouveau_isa = static_library('caprock_nouveau_isa', nouveau_encoding,
     'mnemonic.cpp',
     'operands.cpp',
     'program_header.cpp',
+    'read_operands.cpp',
   ),
   cpp_pch: src_pch,
   dependencies: [isaspec_dep, json_dep])

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,9 @@ namespace caprock::nouveau {
 
 // The opcode with its suffixes, such as `ISETP.GE.U32.AND`.
 std::string mnemonic(Chip chip, const Inst& inst);
+
+// The inverse: an instruction with its opcode and modifiers.
+std::optional<Inst> read_mnemonic(Chip chip, std::string_view text);
 
 std::string upper_case(std::string_view text);
 

@@ -4,7 +4,7 @@ if get_option('b_ndebug') == 'true' or (get_option('b_ndebug') == 'if-release' a
   cli_env += {'CAPROCK_NDEBUG': '1'}
 endif
 
-foreach name : ['bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loops', 'r600',
+foreach name : ['asm', 'bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loops', 'r600',
                 'run', 'report', 'visa']
   test(name, python,
        args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "compiler/backend/device_traits.h"
+#include "gallium/drivers/r600/isa/listing.h"
 #include "gallium/drivers/r600/sb/debug.h"
 #include "gallium/drivers/r600/sb/from_nir/from_nir.h"
 #include "gallium/drivers/r600/sb/pipeline.h"
@@ -45,6 +46,10 @@ class R600Target final : public Target {
 
   std::string disassemble(std::span<const uint8_t> code) const override {
     return r600::disassemble(decode(chip_, code));
+  }
+
+  std::vector<uint8_t> assemble(std::string_view text) const override {
+    return r600::assemble(chip_, text);
   }
 
   Findings validate_code(std::span<const uint8_t> code) const override {

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "gallium/drivers/r600/isa/listing.h"
 #include "util/diagnostic.h"
 
 namespace caprock::r600 {
@@ -14,26 +15,17 @@ class Encoder {
   explicit Encoder(const Bytecode& program)
       : chip_(program.chip), code_(size_t{program.words} * kWordBytes) {}
 
-  void put(uint32_t address, const CfInst& inst) {
-    const CfKind kind = inst.info().kind;
-    const bool alu = kind == CfKind::alu || kind == CfKind::alu_ext;
-    put(address, 1, alu ? encode_cf_alu : encode_cf, inst);
-  }
-
-  void put(uint32_t address, const FetchInst& inst) {
-    put(address, kFetchWords, encode_fetch, inst);
+  template <class Inst>
+  void put(uint32_t address, const Inst& inst, unsigned words = 1) {
+    isaspec::Bits bits;
+    if (const isaspec::Failure field = encode_inst(chip_, inst, bits))
+      fail_finding("{} cannot encode the {} of {}", chip_name(chip_), field, inst.info().name);
+    std::memcpy(at(address), bits.data(), words * kWordBytes);
   }
 
   void put(const AluGroup& group) {
     uint32_t address = group.address;
-    for (const AluInst& inst : group.insts) {
-      const AluInfo& info = inst.info();
-      put(address++, 1,
-          is_lds(info)        ? encode_alu_lds
-          : info.sources == 3 ? encode_alu_op3
-                              : encode_alu_op2,
-          inst);
-    }
+    for (const AluInst& inst : group.insts) put(address++, inst);
     if (!group.literals.empty())
       std::memcpy(at(address), group.literals.data(), 4 * group.literals.size());
   }
@@ -41,15 +33,6 @@ class Encoder {
   std::vector<uint8_t> finish() { return std::move(code_); }
 
  private:
-  template <class Inst>
-  void put(uint32_t address, unsigned words,
-           isaspec::Failure (*encoder)(Chip, const Inst&, isaspec::Bits&), const Inst& inst) {
-    isaspec::Bits bits;
-    if (const isaspec::Failure field = encoder(chip_, inst, bits))
-      fail_finding("{} cannot encode the {} of {}", chip_name(chip_), field, inst.info().name);
-    std::memcpy(at(address), bits.data(), words * kWordBytes);
-  }
-
   uint8_t* at(uint32_t address) { return code_.data() + size_t{address} * kWordBytes; }
 
   Chip chip_;
@@ -57,6 +40,21 @@ class Encoder {
 };
 
 }  // namespace
+
+isaspec::Failure encode_inst(Chip chip, const CfInst& inst, isaspec::Bits& bits) {
+  const CfKind kind = inst.info().kind;
+  return (kind == CfKind::alu || kind == CfKind::alu_ext ? encode_cf_alu : encode_cf)(chip, inst,
+                                                                                      bits);
+}
+
+isaspec::Failure encode_inst(Chip chip, const AluInst& inst, isaspec::Bits& bits) {
+  if (is_lds(inst.info())) return encode_alu_lds(chip, inst, bits);
+  return (inst.info().sources == 3 ? encode_alu_op3 : encode_alu_op2)(chip, inst, bits);
+}
+
+isaspec::Failure encode_inst(Chip chip, const FetchInst& inst, isaspec::Bits& bits) {
+  return encode_fetch(chip, inst, bits);
+}
 
 std::array<KcacheLock, kKcacheSets> Bytecode::kcache_of(uint32_t address) const {
   std::array<KcacheLock, kKcacheSets> locks = cf[address].inst.kcache;
@@ -97,7 +95,7 @@ std::vector<uint8_t> encode(const Bytecode& program) {
     for (const AluGroup& group : program.groups_of(entry)) encoder.put(group);
     uint32_t position = 0;
     for (const FetchInst& fetch : program.fetches_of(entry))
-      encoder.put(entry.inst.addr + kFetchWords * position++, fetch);
+      encoder.put(entry.inst.addr + kFetchWords * position++, fetch, kFetchWords);
   }
   return encoder.finish();
 }

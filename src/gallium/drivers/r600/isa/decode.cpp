@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "gallium/drivers/r600/isa/bytecode.h"
+#include "gallium/drivers/r600/isa/listing.h"
 #include "util/diagnostic.h"
 
 namespace caprock::r600 {
@@ -61,21 +62,14 @@ class Decoder {
     bool ends = false;
     for (uint32_t address = 0; address < end; ++address) {
       CfInst& inst = program_.cf.emplace_back().inst;
-      const isaspec::Bits bits = {word(address), 0};
-      const bool starts_alu_clause = bits[0] >> 61 & 1;
-      require_decoded((starts_alu_clause ? decode_cf_alu : decode_cf)(program_.chip, bits, inst),
-                      address, "control flow");
+      require_decoded(decode_inst(program_.chip, {word(address), 0}, inst), address,
+                      "control flow");
       const CfKind kind = inst.info().kind;
       if (kind == CfKind::alu || kind == CfKind::fetch) {
         if (inst.addr <= address)
           fail_at(address, "the clause starts among control flow instructions");
         end = std::min(end, inst.addr);
       }
-      const auto bad_mode = [](const KcacheLock& lock) {
-        return lock.bank_index > IndexMode::index1;
-      };
-      if (inst.rat_index > IndexMode::index1 || std::ranges::any_of(inst.kcache, bad_mode))
-        require_decoded("index mode", address, "control flow");
       ends |= program_.ends_program(inst);
     }
     if (!ends) fail_at(end, "no instruction before this offset ends the program");
@@ -113,10 +107,8 @@ class Decoder {
     entry.first = program_.fetches.size();
     for (uint32_t address = entry.inst.addr; address < end; address += kFetchWords) {
       FetchInst& inst = program_.fetches.emplace_back();
-      require_decoded(decode_fetch(program_.chip, {word(address), word(address + 1)}, inst),
-                      address, "fetch");
-      if (std::max(inst.resource_index, inst.sampler_index) > IndexMode::index1)
-        require_decoded("index mode", address, "fetch");
+      require_decoded(decode_inst(program_.chip, {word(address), word(address + 1)}, inst), address,
+                      "fetch");
       ++entry.size;
     }
   }
@@ -137,8 +129,9 @@ class Decoder {
     unsigned literals = 0;
     for (bool last = false; !last; ++address) {
       if (address == end) fail_at(group.address, "the clause ends inside this group");
-      const AluInst inst = decode_alu(address);
-      const unsigned slot = slot_of(inst, taken);
+      AluInst inst;
+      require_decoded(decode_inst(program_.chip, {word(address), 0}, inst), address, "ALU");
+      const unsigned slot = slot_of(program_.chip, inst, taken);
       if (taken >> slot & 1) fail_at(address, "slot {} of the group is taken", kSlotNames[slot]);
       taken |= 1U << slot;
       group.slots[group.insts.size()] = slot;
@@ -154,31 +147,43 @@ class Decoder {
     }
   }
 
-  AluInst decode_alu(uint32_t address) const {
-    const isaspec::Bits bits = {word(address), 0};
-    const uint64_t op3 = bits[0] >> 45 & 31;
-    const auto decoder = op3 < 4              ? decode_alu_op2
-                         : op3 == kLdsIndexOp ? decode_alu_lds
-                                              : decode_alu_op3;
-    AluInst inst;
-    require_decoded(decoder(program_.chip, bits, inst), address, "ALU");
-    if (static_cast<int>(inst.pred_sel) == 1) require_decoded("pred_sel", address, "ALU");
-    return inst;
-  }
-
-  unsigned slot_of(const AluInst& inst, unsigned taken) const {
-    if (program_.chip == Chip::cayman) return inst.dst_chan;
-    const Unit unit = inst.info().unit;
-    // Compilers disagree on which instructions the transcendental unit runs, so any may land there.
-    return unit == Unit::trans || (taken >> inst.dst_chan & 1) ? kTransSlot : inst.dst_chan;
-  }
-
   std::span<const uint8_t> code_;
   Bytecode program_;
   std::vector<bool> owned_;
 };
 
 }  // namespace
+
+isaspec::Failure decode_inst(Chip chip, const isaspec::Bits& bits, CfInst& inst) {
+  const bool starts_alu_clause = bits[0] >> 61 & 1;
+  if (const auto failure = (starts_alu_clause ? decode_cf_alu : decode_cf)(chip, bits, inst))
+    return failure;
+  IndexMode highest = inst.rat_index;
+  for (const KcacheLock& lock : inst.kcache) highest = std::max(highest, lock.bank_index);
+  return highest > IndexMode::index1 ? "index mode" : nullptr;
+}
+
+isaspec::Failure decode_inst(Chip chip, const isaspec::Bits& bits, AluInst& inst) {
+  const uint64_t op3 = bits[0] >> 45 & 31;
+  const auto decoder = op3 < 4              ? decode_alu_op2
+                       : op3 == kLdsIndexOp ? decode_alu_lds
+                                            : decode_alu_op3;
+  if (const auto failure = decoder(chip, bits, inst)) return failure;
+  return static_cast<int>(inst.pred_sel) == 1 ? "pred_sel" : nullptr;
+}
+
+isaspec::Failure decode_inst(Chip chip, const isaspec::Bits& bits, FetchInst& inst) {
+  if (const auto failure = decode_fetch(chip, bits, inst)) return failure;
+  return std::max(inst.resource_index, inst.sampler_index) > IndexMode::index1 ? "index mode"
+                                                                               : nullptr;
+}
+
+unsigned slot_of(Chip chip, const AluInst& inst, unsigned taken) {
+  if (chip == Chip::cayman) return inst.dst_chan;
+  // Compilers disagree on which instructions the transcendental unit runs, so any may land there.
+  return inst.info().unit == Unit::trans || (taken >> inst.dst_chan & 1) ? kTransSlot
+                                                                         : inst.dst_chan;
+}
 
 Bytecode decode(Chip chip, std::span<const uint8_t> code) { return Decoder(chip, code).run(); }
 

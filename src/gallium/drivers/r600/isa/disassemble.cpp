@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "gallium/drivers/r600/isa/bytecode.h"
+#include "gallium/drivers/r600/isa/listing.h"
 
 namespace caprock::r600 {
 namespace {
@@ -39,25 +39,11 @@ std::string channel_mask(unsigned mask) {
   return text;
 }
 
-std::string_view index_name(const AluInst& inst) {
-  constexpr std::string_view kNames[] = {"AR", "AR.y", "AR.z", "AR.w", "AL", "G", "G+AR", "?"};
-  return kNames[inst.index_mode];
-}
+std::string_view index_name(const AluInst& inst) { return kIndexNames[inst.index_mode]; }
 
 std::string special_name(unsigned selected) {
-  constexpr std::string_view kInline[] = {"0", "1.0", "1", "-1", "0.5"};
-  switch (selected) {
-    case sel::kLdsQueueA: return "LDS_OQ_A";
-    case sel::kLdsQueueA + 1: return "LDS_OQ_B";
-    case sel::kLdsQueueAPop: return "LDS_OQ_A_POP";
-    case sel::kLdsQueueAPop + 1: return "LDS_OQ_B_POP";
-    case sel::kWaveId: return "HW_WAVE_ID";
-    case sel::kShaderEngineId: return "SE_ID";
-    case sel::kPreviousScalar: return "PS";
-    default: break;
-  }
-  if (selected >= sel::kZero && selected <= sel::kHalf)
-    return std::string(kInline[selected - sel::kZero]);
+  for (const SourceName& source : kSourceNames)
+    if (source.sel == selected) return std::string(source.name);
   return fmt::format("SEL{}", selected);
 }
 
@@ -73,11 +59,23 @@ std::string source_name(const AluInst& inst, const AluSource& source,
     return fmt::format("Param{}.{}", source.sel - sel::kParameter0, channel);
   if (source.sel == sel::kPreviousVector) return fmt::format("PV.{}", channel);
   if (!source.is_literal()) return special_name(source.sel);
-  const uint32_t bits = literals[source.chan];
-  const auto value = static_cast<int32_t>(bits);
-  if (value > -0x800000 && value < 0x800000) return fmt::format("[{:#010x} {}]", bits, value);
-  return fmt::format("[{:#010x} {}]", bits, std::bit_cast<float>(bits));
+  return fmt::format("[{:#010x}].{}", literals[source.chan], channel);
 }
+
+// The values of an instruction's literals, as the integers or floats that they seem to be.
+std::string literal_values(const AluInst& inst, std::span<const uint32_t> literals) {
+  std::string text;
+  for (const AluSource& source : std::span(inst.src).first(inst.info().sources)) {
+    if (!source.is_literal()) continue;
+    const auto value = static_cast<int32_t>(literals[source.chan]);
+    text += text.empty() ? "" : ", ";
+    text += value > -0x800000 && value < 0x800000 ? std::to_string(value)
+                                                  : fmt::format("{}", std::bit_cast<float>(value));
+  }
+  return text;
+}
+
+std::string comment(const std::string& text) { return text.empty() ? text : "  // " + text; }
 
 std::string describe_locks(const CfInst& inst) {
   std::string text;
@@ -95,12 +93,10 @@ std::string describe_locks(const CfInst& inst) {
 }
 
 std::string describe_write(const CfInst& inst) {
-  constexpr std::string_view kExports[] = {"PIXEL", "POS", "PARAM", "?"};
-  constexpr std::string_view kWrites[] = {"WRITE", "WRITE_IND", "WRITE_ACK", "WRITE_IND_ACK"};
   const std::string data = register_name(inst.gpr, inst.gpr_rel, "AL");
   std::string text;
   if (inst.info().kind == CfKind::export_) {
-    text = fmt::format(" {} {} {}.{}", kExports[inst.type], inst.array_base, data,
+    text = fmt::format(" {} {} {}.{}", kExportNames[inst.type], inst.array_base, data,
                        selectors(inst.swizzle));
   } else {
     const std::string target =
@@ -108,8 +104,8 @@ std::string describe_write(const CfInst& inst) {
             ? fmt::format("RAT{}{} {}", inst.rat_id, index_suffix(inst.rat_index),
                           rat_name(inst.rat_op))
             : std::to_string(inst.array_base);
-    text =
-        fmt::format(" {} {} {}.{}", kWrites[inst.type], target, data, channel_mask(inst.comp_mask));
+    text = fmt::format(" {} {} {}.{}", kWriteNames[inst.type], target, data,
+                       channel_mask(inst.comp_mask));
     if (inst.type & kWriteIndexed)
       text += fmt::format(" @{}", register_name(inst.index_gpr, false));
     add_number(text, "ES", inst.elem_size);
@@ -174,9 +170,8 @@ std::string to_string(const CfInst& inst) {
 }
 
 std::string to_string(const AluInst& inst, std::span<const uint32_t> literals) {
-  constexpr std::string_view kScales[] = {"", "*2", "*4", "/2"};
   const std::string name =
-      fmt::format("{}{}{}", inst.info().name, kScales[inst.omod], inst.clamp ? "_sat" : "");
+      fmt::format("{}{}{}", inst.info().name, kScaleNames[inst.omod], inst.clamp ? "_sat" : "");
   std::string text = fmt::format(
       "{:<18} {}.{}", name,
       inst.writes_gpr() ? register_name(inst.dst_gpr, inst.dst_rel, index_name(inst)) : "__",
@@ -213,17 +208,22 @@ std::string disassemble(const Bytecode& program) {
   unsigned number = 0;
   for (uint32_t address = 0; address < program.cf.size(); ++address) {
     const CfEntry& entry = program.cf[address];
-    text += fmt::format("{:04x}  {}\n", address * kWordBytes, to_string(entry.inst));
+    text += fmt::format("{:04x}  {}{}\n", address * kWordBytes, to_string(entry.inst),
+                        comment(hidden_bits(program.chip, entry.inst)));
     for (const AluGroup& group : program.groups_of(entry)) {
       ++number;
-      for (unsigned i = 0; i < group.insts.size(); ++i)
-        text += fmt::format(" {:04x} {:>5} {}: {}\n", (group.address + i) * kWordBytes,
-                            i == 0 ? std::to_string(number) : "", kSlotNames[group.slots[i]],
-                            to_string(group.insts[i], group.literals));
+      for (unsigned i = 0; i < group.insts.size(); ++i) {
+        const AluInst& inst = group.insts[i];
+        text += fmt::format(" {:04x} {:>5} {}: {}{}{}\n", (group.address + i) * kWordBytes, number,
+                            kSlotNames[group.slots[i]], to_string(inst, group.literals),
+                            comment(literal_values(inst, group.literals)),
+                            comment(hidden_bits(program.chip, inst, group.literals)));
+      }
     }
     uint32_t at = entry.inst.addr;
     for (const FetchInst& fetch : program.fetches_of(entry)) {
-      text += fmt::format(" {:04x}          {}\n", at * kWordBytes, to_string(fetch));
+      text += fmt::format(" {:04x}          {}{}\n", at * kWordBytes, to_string(fetch),
+                          comment(hidden_bits(program.chip, fetch)));
       at += kFetchWords;
     }
   }

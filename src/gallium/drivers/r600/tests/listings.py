@@ -60,6 +60,7 @@ def cf_facts(text, unit, inclusive):
 def read_ours(text):
     facts = {}
     for indent, offset, rest in re.findall(r"^( ?)([0-9a-f]{4,}) (.*)", text, re.MULTILINE):
+        rest = rest.partition("//")[0]
         if not indent:
             facts[int(offset, 16)] = cf_facts(rest.strip(), 1, True)
         elif alu := re.match(r"[ \d]*([xyzwt]): (.*)", rest):

@@ -40,7 +40,7 @@ TEST(R600Bytecode, ListsSlotsLiteralsAndClauses) {
   const Bytecode program = decode(Chip::cypress, bytes_of(kWords));
   const std::string listing = disassemble(program);
   for (const char* line :
-       {"0000  ALU 4 @0x20 KC0[CB0:0-31]", "w: LSHL_INT           R0.w, R0.x, [0x00000002 2]",
+       {"0000  ALU 4 @0x20 KC0[CB0:0-31]", "w: LSHL_INT           R0.w, R0.x, [0x00000002].x  // 2",
         "x: ADD_INT            R1.x, KC0[2].y, PV.w", "t: RECIP_IEEE         R0.x, R0.y",
         "VFETCH             R1.x___, R1.x RID:1", "RAT0 STORE_RAW R1.x___ @R0"})
     EXPECT_THAT(listing, HasSubstr(line));
