@@ -4,7 +4,7 @@ import csv
 import os
 import subprocess
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -24,6 +24,13 @@ class Settings:
     target: str
     simd: str | None
     repeat: int  # 0 takes no times.
+    validating: Path | None = None  # A build with validators.
+
+    def label(self) -> str:
+        return f"{self.target} SIMD{self.simd}" if self.simd else self.target
+
+    def untimed(self) -> "Settings":
+        return replace(self, repeat=0)
 
     def options(self) -> list[str]:
         return ["-t", self.target, *(["--simd", self.simd] if self.simd else []),
@@ -70,11 +77,12 @@ def run_compiler(command: Sequence[str], target: str, folder: Path, names: Seque
                max(single.peak_megabytes for single in singles))
 
 
-def caprock_command(settings: Settings) -> list[str]:
+def caprock_command(settings: Settings, validates: bool = False) -> list[str]:
     # Mesa checks the bounds of every storage buffer access on sm75.
     robust = ["--robust"] if settings.target.startswith("sm") else []
-    return [str(settings.caprock), "compile", "--stats", "csv", "--no-validate", *robust,
-            *settings.options()]
+    build = [str(settings.validating), "compile"] if validates else [
+        str(settings.caprock), "compile", "--no-validate"]
+    return [*build, "--stats", "csv", *robust, *settings.options()]
 
 
 def mesa_command(settings: Settings) -> list[str]:

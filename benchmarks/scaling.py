@@ -28,23 +28,53 @@ class Shape:
     name: str
     unit: str
     small: int
-    units_per_piece: int
-    piece: Callable[[int], str]
+    statements: Callable[[int], list[str]]  # For a size.
+
+
+def repeated(units: int, piece: Callable[[int], str]) -> Callable[[int], list[str]]:
+    return lambda size: [piece(k % CONSTANTS) for k in range(size // units)]
+
+
+def arithmetic(k: int) -> str:
+    return f"a = a * {2 * (k % CONSTANTS) + 3}u + b; b = (b >> 1) ^ a;"
+
+
+def nested(opening: Callable[[int], str], steps: int) -> Callable[[int], list[str]]:
+    """Each level works before and after the next. Conditions are uniform, as hardware limits how
+    deep divergent ones go."""
+    def level(k: int) -> str:
+        return " ".join(arithmetic(k * steps + step) for step in range(steps))
+    return lambda depth: [*(f"{opening(k)} {level(k)}" for k in range(depth)),
+                          *(f"{level(k)} data[id] = a; }}" for k in range(depth))]
+
+
+def live_values(count: int, window: int) -> list[str]:
+    """Each value comes from one chain and is read by another, `window` values later."""
+    def make(k: int) -> str:
+        return f"{arithmetic(k)} uint v{k} = a;" if k < count else ""
+
+    def use(k: int) -> str:
+        return f"b = (b ^ v{k}) * a;" if k >= 0 else ""
+    return [f"{make(k)} {use(k - window)}" for k in range(count + window)]
 
 
 SHAPES = [
-    Shape("kept-loops", "loops", 1000, 1,
-          lambda k: f"for (i = 0u; i < n; ++i) a = a * {2 * k + 3}u + i;"),
-    Shape("unrolled-loops", "loops", 1000, 1,
-          lambda k: f"for (i = 0u; i < 3u; ++i) a = (a >> 1) ^ (a * {2 * k + 3}u + i);"),
-    Shape("two-exit-loops", "loops", 1000, 1,
-          lambda k: f"for (i = 0u; i < 2u; ++i) {{ if (a == b) break; a = data[a] + {k}u; }}"),
-    Shape("arithmetic", "instructions", 10000, 4,
-          lambda k: f"a = a * {2 * k + 3}u + b; b = (b >> 1) ^ a;"),
-    Shape("memory", "instructions", 10000, 5,
-          lambda k: f"a += data[b + {k}u]; data[id + {64 * k}u] = a;"),
-    Shape("branches", "instructions", 10000, 5,
-          lambda k: f"if (a > {k}u) {{ data[b] = a; a -= b; }}"),
+    Shape("kept-loops", "loops", 1000, repeated(
+        1, lambda k: f"for (i = 0u; i < n; ++i) a = a * {2 * k + 3}u + i;")),
+    Shape("unrolled-loops", "loops", 1000, repeated(
+        1, lambda k: f"for (i = 0u; i < 3u; ++i) a = (a >> 1) ^ (a * {2 * k + 3}u + i);")),
+    Shape("two-exit-loops", "loops", 1000, repeated(
+        1, lambda k: f"for (i = 0u; i < 2u; ++i) {{ if (a == b) break; a = data[a] + {k}u; }}")),
+    Shape("arithmetic", "instructions", 5000, repeated(4, arithmetic)),
+    Shape("memory", "instructions", 5000, repeated(
+        5, lambda k: f"a += data[b + {k}u]; data[id + {64 * k}u] = a;")),
+    Shape("branches", "instructions", 5000, repeated(
+        5, lambda k: f"if (a > {k}u) {{ data[b] = a; a -= b; }}")),
+    Shape("nested-ifs", "levels", 80, nested(lambda k: f"if (n > {k}u) {{", 4)),
+    Shape("nested-loops", "levels", 20, nested(
+        lambda k: f"for (uint i{k} = 0u; i{k} < n; ++i{k}) {{", 16)),
+    Shape("long-pressure", "values", 800, lambda count: live_values(count, 600)),
+    Shape("rising-pressure", "live values", 350, lambda count: live_values(count, count)),
 ]
 
 
@@ -56,8 +86,7 @@ class Measurement:
 
 
 def shader_text(shape: Shape, size: int) -> str:
-    count = size // shape.units_per_piece
-    return HEAD + "".join(f"  {shape.piece(k % CONSTANTS)}\n" for k in range(count)) + TAIL
+    return HEAD + "".join(f"  {line}\n" for line in shape.statements(size)) + TAIL
 
 
 def measure(settings: Settings, scratch: Path, shape: Shape, size: int) -> Measurement:
@@ -77,7 +106,7 @@ def measure(settings: Settings, scratch: Path, shape: Shape, size: int) -> Measu
     return Measurement(float(row["compile_us"]) / 1000, run.peak_megabytes, passes)
 
 
-def run(settings: Settings, scratch: Path, match: str) -> int:
+def run(settings: Settings, scratch: Path, match: str) -> None:
     print(f"{settings.target}: linear growth is {GROWTH} times")
     for shape in SHAPES:
         if not re.search(match, shape.name):
@@ -93,4 +122,3 @@ def run(settings: Settings, scratch: Path, match: str) -> int:
             early = small.passes.get(name, 0)
             if late > 2 * GROWTH * early and late > large.milliseconds / 20:
                 print(f"    {name}: {early:.1f} to {late:.1f} ms")
-    return 0
