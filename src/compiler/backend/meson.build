@@ -2,11 +2,13 @@ libbackend = static_library('caprock_backend',
   files(
     'allocation_checker.cpp',
     'coalescer.cpp',
+    'code_trace.cpp',
     'dominance.cpp',
     'linear_scan.cpp',
     'list_scheduler.cpp',
     'liveness.cpp',
     'parallel_copy.cpp',
+    'spill_remarks.cpp',
   ),
   cpp_pch: src_pch,
   dependencies: program_dep)

@@ -1,6 +1,7 @@
 nir_opcode_table = files('meaning.py', 'opcode_table.py', 'opcodes.py')
 nir_generated_headers = []
 nir_files = files(
+  'analysis/assignments.cpp',
   'analysis/descriptor_slots.cpp',
   'analysis/divergence.cpp',
   'analysis/float_range.cpp',

@@ -8,28 +8,21 @@
 
 namespace caprock {
 
-struct TracedPass {
-  std::string name;
-  bool progress = false;
-  std::string ir;  // Afterwards, if it made progress.
-};
-
-// One machine instruction, or one group of those that issue together.
 struct TracedInstruction {
   uint32_t offset = 0;
-  uint32_t line = 0;            // In the shader's source; 0 is unknown.
-  uint32_t live_registers = 0;  // That hold a value for this instruction or a later one.
+  uint32_t line = 0;  // In the shader's source; 0 is unknown.
+
+  // Where one lane goes next. Jumps are indices in CompileTrace::code.
   bool falls_through = true;
-  std::vector<uint32_t> jumps_to;  // Indices in CompileTrace::code.
-  std::string text;
+  std::vector<uint32_t> jumps_to;
+
+  uint32_t live_registers = 0;  // That hold a value which this or a later instruction reads.
 };
 
 struct CompileTrace {
-  bool wants_passes = false;
-  bool wants_code = false;
+  bool wants_code = false;  // Otherwise only `shader_db` is filled in.
 
-  std::vector<TracedPass> passes;
-  std::vector<TracedInstruction> code;  // In the order of execution, were no jump taken.
+  std::vector<TracedInstruction> code;  // In the order of a listing.
   uint32_t available_registers = 0;
   std::string shader_db;  // Mesa's line of statistics for this kind of hardware.
 };

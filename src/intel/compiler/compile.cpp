@@ -5,12 +5,15 @@
 #include <cstdio>
 #include <memory>
 
+#include "compiler/backend/spill_remarks.h"
+#include "intel/common/trace.h"
 #include "intel/compiler/debug.h"
 #include "intel/compiler/dump.h"
 #include "intel/compiler/generate.h"
 #include "intel/compiler/ir/text.h"
 #include "intel/compiler/pass_runner.h"
 #include "intel/compiler/passes.h"
+#include "intel/compiler/performance.h"
 #include "intel/compiler/select/select.h"
 #include "intel/compiler/simd_choice.h"
 #include "intel/isa/codec.h"
@@ -65,11 +68,10 @@ void allocate(Shader& shader, CompileContext& context) {
   passes.run("schedule_instructions", schedule_instructions);
   if (dumps_stage(shader.stage) && debug_enabled(Debug::register_pressure)) dump_pressure(shader);
   passes.run("allocate_registers", allocate_registers, std::move(options));
-  if (shader.spilled_values) {
-    report_slowdown(context,
-                    fmt::format("{} values went to scratch memory for lack of registers at SIMD{}",
-                                shader.spilled_values, shader.dispatch_width));
-  }
+  backend::remark_on_spills(shader.spilled_lines, available_registers(shader), context);
+  if (shader.spilled_values && debug_enabled(Debug::perf))
+    fmt::print(stderr, "{}: {} values went to scratch memory for lack of registers at SIMD{}\n",
+               context.name, shader.spilled_values, shader.dispatch_width);
 }
 
 Statistics statistics_of(const Shader& shader, size_t instructions) {
@@ -84,7 +86,8 @@ Statistics statistics_of(const Shader& shader, size_t instructions) {
   return statistics;
 }
 
-std::vector<uint8_t> encode(const Shader& shader, std::vector<intel::Inst> code,
+// Leaves `code` with its waits.
+std::vector<uint8_t> encode(const Shader& shader, std::vector<intel::Inst>& code,
                             CompileContext& context) {
   const auto compaction = debug_enabled(Debug::no_compaction) ? intel::Compaction::never
                                                               : intel::Compaction::where_possible;
@@ -119,7 +122,8 @@ Program compile(const nir::Shader& nir, const intel::DeviceInfo& device, Compile
   Shader& shader = *variant.shader;
   allocate(shader, context);
 
-  std::vector<intel::Inst> code = generate(shader);
+  std::vector<uint32_t> lines;
+  std::vector<intel::Inst> code = generate(shader, context.trace ? &lines : nullptr);
   Program& program = variant.program;
   program.stage = shader.stage;
   program.simd_width = shader.dispatch_width;
@@ -129,7 +133,8 @@ Program compile(const nir::Shader& nir, const intel::DeviceInfo& device, Compile
   program.scratch_bytes =
       shader.scratch_bytes ? std::bit_ceil(std::max(shader.scratch_bytes, 1024U)) : 0;
   program.statistics = statistics_of(shader, code.size());
-  program.code = encode(shader, std::move(code), context);
+  program.code = encode(shader, code, context);
+  if (context.trace) intel::trace_program(device, program, code, lines, *context.trace);
   if (context.options.keep_ir) context.ir_text = print(shader);
   if (dumps_stage(shader.stage)) dump_program(shader, program, context.name);
   return std::move(program);

@@ -92,9 +92,12 @@ class Generator {
   explicit Generator(const Shader& shader)
       : shader_(shader), grf_(shader.device.grf_bytes), jumps_(code_) {}
 
-  std::vector<intel::Inst> run() {
+  std::vector<intel::Inst> run(std::vector<uint32_t>* lines) {
     code_.reserve(shader_.insts.size() + 4);
-    for (const Inst* inst : shader_.insts) generate(*inst);
+    for (const Inst* inst : shader_.insts) {
+      generate(*inst);
+      if (lines) lines->resize(code_.size(), inst->line);
+    }
     return std::move(code_);
   }
 
@@ -231,6 +234,8 @@ class Generator {
 
 }  // namespace
 
-std::vector<intel::Inst> generate(const Shader& shader) { return Generator(shader).run(); }
+std::vector<intel::Inst> generate(const Shader& shader, std::vector<uint32_t>* lines) {
+  return Generator(shader).run(lines);
+}
 
 }  // namespace caprock::brw

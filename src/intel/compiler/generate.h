@@ -8,6 +8,7 @@
 namespace caprock::brw {
 
 // Machine instructions for an allocated shader, as yet without scoreboard annotations.
-std::vector<intel::Inst> generate(const Shader& shader);
+// `lines` receives the source line of each.
+std::vector<intel::Inst> generate(const Shader& shader, std::vector<uint32_t>* lines = nullptr);
 
 }  // namespace caprock::brw

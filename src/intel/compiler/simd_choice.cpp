@@ -84,9 +84,14 @@ unsigned SimdChoice::best_given(const Shader& guess) const {
                               next, needed, available));
     return width;
   }
-  return debug_enabled(Debug::do32) || twice_the_width_is_faster(estimate_cycles(guess, units))
-             ? next
-             : width;
+  if (debug_enabled(Debug::do32) || twice_the_width_is_faster(estimate_cycles(guess, units)))
+    return next;
+  report_slowdown(
+      context_,
+      fmt::format(
+          "SIMD{} was given up: SIMD{} already keeps the ALU busy, so it would gain less than 10%",
+          next, width));
+  return width;
 }
 
 }  // namespace caprock::brw

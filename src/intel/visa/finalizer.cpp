@@ -5,7 +5,9 @@
 #include <chrono>
 #include <cstdio>
 
+#include "compiler/backend/spill_remarks.h"
 #include "compiler/program/pass_runner.h"
+#include "intel/common/trace.h"
 #include "intel/isa/codec.h"
 #include "intel/isa/scoreboard.h"
 #include "intel/isa/validate.h"
@@ -28,15 +30,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr bool always_verifies(Pass pass) {
   return pass == Pass::hw_conformity || pass == Pass::reg_alloc || pass == Pass::add_swsb_info;
-}
-
-bool writes_scratch(const intel::DeviceInfo& device, const intel::Message& message) {
-  if (const auto lsc = intel::decode_lsc(device, message))
-    return intel::is_store(lsc->op) && lsc->address_type == intel::LscAddressType::ss;
-  const auto port = intel::decode_data_port(message.sfid, message.desc);
-  if (!port || !intel::is_store(intel::operation_of(*port))) return false;
-  return port->op == intel::DataPortOp::scratch_write ||
-         (port->op < intel::DataPortOp::a64_untyped_read && port->surface == intel::kBtiStateless);
 }
 
 class Finalizer final : public PassRunner {
@@ -62,6 +55,7 @@ class Finalizer final : public PassRunner {
     run(Pass::address_flag_allocation);
     if (options_.schedule) run(Pass::schedule);
     run(Pass::reg_alloc);
+    backend::remark_on_spills(kernel_.spilled_lines, register_limit_, context());
     run(Pass::expand_spills);
     if (context().options.keep_ir) context().ir_text = g4::print_kernel(kernel_);
     run(Pass::add_swsb_info);
@@ -151,6 +145,17 @@ class Finalizer final : public PassRunner {
         kernel_.scratch_bytes ? std::max(std::bit_ceil(kernel_.scratch_bytes), 1024U) : 0;
     program.statistics.cycles = g4::estimate_cycles(kernel_);
     describe_code(code, offsets);
+    if (context().trace)
+      intel::trace_program(device, program, code, source_lines(), *context().trace);
+  }
+
+  std::vector<uint32_t> source_lines() const {
+    std::vector<uint32_t> lines;
+    for (const g4::Block* block : kernel_.blocks)
+      for (const g4::Inst& inst : block->insts)
+        if (!g4::is_lifetime_marker(inst.op) && inst.op != g4::Op::pseudo_fence)
+          lines.push_back(inst.line);
+    return lines;
   }
 
   // Walks the kernel beside its machine code, which has the scoreboard's `sync.nop`s in between.
@@ -169,7 +174,8 @@ class Finalizer final : public PassRunner {
         ++index;
         ++statistics.instructions;
         statistics.spills +=
-            inst.op == g4::Op::send && writes_scratch(*kernel_.platform.device, inst.message);
+            inst.op == g4::Op::send &&
+            intel::scratch_use(*kernel_.platform.device, inst.message) == intel::ScratchUse::store;
         statistics.loops += inst.target && inst.target->index <= block->index;
       }
     }

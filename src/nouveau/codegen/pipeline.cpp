@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "compiler/backend/spill_remarks.h"
 #include "compiler/nir/lower/float_atomics.h"
 #include "compiler/program/pass_runner.h"
 #include "nouveau/codegen/emit.h"
@@ -13,6 +14,7 @@
 #include "nouveau/codegen/ir/syntax.h"
 #include "nouveau/codegen/passes/passes.h"
 #include "nouveau/codegen/select/select.h"
+#include "nouveau/codegen/trace.h"
 #include "nouveau/codegen/validate/validate.h"
 #include "nouveau/isa/codec.h"
 
@@ -48,6 +50,7 @@ class Runner final : public PassRunner {
       : PassRunner(context), function_(function), settings_(settings) {}
 
   void run(const Pass& pass) {
+    function_.line = 0;
     run_pass(pass.name, [&] { return pass.run(function_, settings_); });
   }
 
@@ -196,10 +199,12 @@ Program compile(Chip chip, nir::Shader& shader, CompileContext& context) {
                         count_loops(function),
                         cycles,
                         function.spill_slots};
-  if (context.options.remarks && function.spill_slots)
-    context.remarks.push_back(
-        {0, fmt::format("{} values went to local memory for lack of registers",
-                        function.spill_slots)});
+  const uint32_t usable =
+      std::min<uint32_t>(settings.register_limit, kZeroRegister - kReservedRegisters);
+  backend::remark_on_spills(function.spilled_lines, usable, context);
+  if (context.trace)
+    trace_program(program, machine, std::max(usable, launch->registers - kReservedRegisters),
+                  *context.trace);
   program.launch = std::move(launch);
   return program;
 }

@@ -28,6 +28,10 @@ class Spiller {
     if (shader.scratch_bytes > limit)
       fail_unsupported("spills past the first {} KB of a thread's scratch memory", limit >> 10);
     shader.spilled_values += vgrfs.size();
+    std::vector<uint32_t> lines(shader.vgrfs.size());
+    for (const Inst* inst : shader.insts)
+      if (is_spilled(inst->dst) && !lines[inst->dst.nr]) lines[inst->dst.nr] = inst->line;
+    for (uint32_t nr : vgrfs) shader.spilled_lines.push_back(lines[nr]);
   }
 
   void run() {

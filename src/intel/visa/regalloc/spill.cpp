@@ -32,6 +32,8 @@ class ScratchSpiller {
           if (inst.has(slot) && inst.operands[slot]->is_grf()) rewrite(inst, slot);
       }
     }
+    for (const Home& home : homes_)
+      if (home.offset != kInRegisters) kernel_.spilled_lines.push_back(home.line);
   }
 
  private:
@@ -43,6 +45,7 @@ class ScratchSpiller {
     uint32_t offset = kInRegisters;
     Declare* latest = nullptr;
     uint32_t latest_position = 0;
+    uint32_t line = 0;  // Of its first write.
   };
 
   void transfer(const Builder& builder, Op op, const Home& home, Declare* temporary) const {
@@ -69,6 +72,7 @@ class ScratchSpiller {
     Home& home = homes_[live_.index[operand.root()->id]];
     if (home.offset == kInRegisters) return;
     if (is_lifetime_marker(inst.op)) return Kernel::remove(inst);
+    if (slot == kDst && !home.line) home.line = inst.line;
 
     const Bounds span{operand.bounds.left & ~(grf_bytes_ - 1),
                       operand.bounds.right | (grf_bytes_ - 1)};

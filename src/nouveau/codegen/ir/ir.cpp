@@ -26,6 +26,7 @@ BasicBlock* Function::make_block() {
 Instruction* Function::make_instruction(Op op, DataType type, unsigned num_sources) {
   auto* instruction = arena.make<Instruction>();
   instruction->op = op;
+  instruction->line = line;
   instruction->type = instruction->source_type = type;
   instruction->src =
       arena.make_array<Operand>(std::max(num_sources, Instruction::kInlineSources)).data();

@@ -25,6 +25,7 @@ class Spiller {
     std::vector<int32_t> slots(variables.requests.size(), -1);
     for (uint32_t request : requests)
       slots[request] = to_ == File::spill ? static_cast<int32_t>(function_.spill_slots++) : 0;
+    function_.spilled_lines.resize(function_.spill_slots);
     moved_.resize(function_.values.size());
     for (ValueId id = 0; id < variables.places.size(); ++id) {
       Value& value = function_.values[id];
@@ -74,7 +75,17 @@ class Spiller {
                : result.file != File::predicate && read.file != File::predicate;
   }
 
+  void note_spilled_results(const Instruction& instruction) {
+    for (const ValueId def : instruction.defs) {
+      if (to_ != File::spill || !is_moved(def) || instruction.op == Op::phi) continue;
+      uint32_t& line = function_.spilled_lines[function_.values[def].reg];
+      if (!line) line = instruction.line;
+    }
+  }
+
   void rewrite(Instruction& instruction, BasicBlock& block) {
+    function_.line = instruction.line;
+    note_spilled_results(instruction);
     if (takes_moved_operands(instruction)) {
       for (Operand& source : instruction.sources())
         if (is_register(source.file)) source.file = function_.values[source.value].file;

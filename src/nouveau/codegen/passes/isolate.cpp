@@ -42,6 +42,8 @@ class Isolator {
     Instruction& copy = *function_.make_instruction(
         Op::mov, function_.values[to].file == File::predicate ? DataType::u8 : DataType::u32, 1);
     copy.src[0] = from;
+    if (const Instruction* neighbour = before ? before : block.code.last())
+      copy.line = neighbour->line;
     copy.defs.push_back(to);
     function_.values[to].def = &copy;
     block.code.insert_before(before, &copy);

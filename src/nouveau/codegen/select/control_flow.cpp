@@ -99,8 +99,11 @@ void Selector::select_list(const nir::CfList& list, bool ends_converged) {
 
 void Selector::select_block(const nir::Block& block) {
   ends_with_[b_.block()->id] = &block;
-  for (const nir::Instr& instr : block.instrs)
-    if (instr.kind != nir::InstrKind::phi) select(instr);
+  for (const nir::Instr& instr : block.instrs) {
+    if (instr.kind == nir::InstrKind::phi) continue;
+    if (instr.line) function_.line = instr.line;
+    select(instr);
+  }
 }
 
 void Selector::select_predicated(const nir::If& branch) {

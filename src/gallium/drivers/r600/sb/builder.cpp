@@ -9,6 +9,7 @@ Instr& Builder::insert(Instr* instr, unsigned results) {
     if (!accepts_modifiers(*instr, source)) source = copy(source);
   instr->num_dsts = results;
   for (ValueId& result : instr->dsts()) result = shader_.add_value(instr);
+  instr->line = shader_.line;
   instr->block = block_;
   block_->instrs.insert_before(next_, instr);
   return *instr;

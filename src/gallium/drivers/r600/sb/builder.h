@@ -18,10 +18,12 @@ class Builder {
   Shader& shader() const { return shader_; }
   Block& block() const { return *block_; }
   void move_to_end(Block& block) {
+    if (!block.instrs.empty()) shader_.line = block.instrs.last()->line;
     block_ = &block;
     next_ = nullptr;
   }
   void move_before(Instr& instr) {
+    shader_.line = instr.line;
     block_ = instr.block;
     next_ = &instr;
   }

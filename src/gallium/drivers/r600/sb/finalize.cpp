@@ -26,7 +26,9 @@ bool is_acknowledged(const Instr& instr) {
 
 class Finalizer {
  public:
-  explicit Finalizer(const Shader& shader) : shader_(shader) { code_.chip = shader.chip; }
+  Finalizer(const Shader& shader, SourceLines* lines) : shader_(shader), lines_(lines) {
+    code_.chip = shader.chip;
+  }
 
   Bytecode run() {
     survey();
@@ -36,8 +38,10 @@ class Finalizer {
       emit_instrs(*block);
       if (block->opens) begin_region(*block->opens);
       if (block->jump != Jump::none) end_list(*block);
+      note_line(block->branch() ? block->branch()->line : 0);
     }
     end_program();
+    note_line(0);
     lay_out_clauses(code_);
     return std::move(code_);
   }
@@ -67,6 +71,23 @@ class Finalizer {
     const Block* start = &block;
     while (start->loop_depth > 0) start = start->parent->before;
     return start == &block ? block.index : start->index + 1;
+  }
+
+  // For the control flow and fetch instructions that have none yet.
+  void note_line(uint32_t line) {
+    if (!lines_) return;
+    lines_->cf.resize(code_.cf.size(), line);
+    lines_->fetches.resize(code_.fetches.size(), line);
+  }
+
+  // An instruction that takes several slots knows only its first.
+  void note_lines(const Group& group, const AluGroup& assembled) {
+    for (const uint8_t slot : std::span(assembled.slots).first(assembled.insts.size())) {
+      const Instr* owner = nullptr;
+      for (const Instr* instr : group)
+        if (instr->slot <= slot && (!owner || instr->slot > owner->slot)) owner = instr;
+      lines_->alu.push_back(owner ? owner->line : 0);
+    }
   }
 
   uint32_t here() const { return code_.cf.size(); }
@@ -157,6 +178,7 @@ class Finalizer {
   // Clauses.
 
   void emit_instrs(const Block& block) {
+    note_line(0);
     unacknowledged_ =
         block.index > first_write_ || (block.index == first_write_ && block.loop_depth > 0);
     for (Instr* first = block.instrs.first(); first;) {
@@ -167,6 +189,7 @@ class Finalizer {
         emit_fetch_clause(first, end);
       else
         emit_write(*first);
+      note_line(first->in_clause ? 0 : first->line);
       first = end;
     }
   }
@@ -190,9 +213,11 @@ class Finalizer {
     CfEntry& entry = code_.cf.back();
     entry.first = code_.groups.size();
     for (; first != end; ++entry.size) {
+      const Group group = next_group(first);
       const std::string problem =
-          assemble_group(shader_, next_group(first), locks, code_.groups.emplace_back());
+          assemble_group(shader_, group, locks, code_.groups.emplace_back());
       if (!problem.empty()) fail_finding("sb: {}", problem);
+      if (lines_) note_lines(group, code_.groups.back());
     }
   }
 
@@ -207,6 +232,7 @@ class Finalizer {
         emit_reload(*instr);
       else
         emit_fetch(*instr);
+      note_line(instr->line);
     }
     entry.size = code_.fetches.size() - entry.first;
   }
@@ -308,6 +334,7 @@ class Finalizer {
   }
 
   const Shader& shader_;
+  SourceLines* lines_;
   Bytecode code_;
   std::vector<OpenRegion> open_;
   std::vector<size_t> loops_;  // In `open_`.
@@ -320,6 +347,8 @@ class Finalizer {
 
 }  // namespace
 
-Bytecode finalize(const Shader& shader) { return Finalizer(shader).run(); }
+Bytecode finalize(const Shader& shader, SourceLines* lines) {
+  return Finalizer(shader, lines).run();
+}
 
 }  // namespace caprock::r600::sb

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "compiler/backend/spill_remarks.h"
 #include "compiler/nir/nir.h"
 #include "compiler/program/pass_runner.h"
 #include "gallium/drivers/r600/sb/debug.h"
@@ -12,6 +13,7 @@
 #include "gallium/drivers/r600/sb/from_nir/from_nir.h"
 #include "gallium/drivers/r600/sb/passes.h"
 #include "gallium/drivers/r600/sb/text.h"
+#include "gallium/drivers/r600/sb/trace.h"
 #include "gallium/drivers/r600/sb/validate.h"
 
 namespace caprock::r600::sb {
@@ -106,15 +108,10 @@ void print_statistics(const CompileContext& context, std::string_view label, con
 void print_debug_output(const CompileContext& context, const Shader& shader, const Bytecode& code,
                         const Program& program) {
   const DebugOptions& debug = debug_options();
-  const Statistics& counts = program.statistics;
-  constexpr std::string_view kStages[] = {"VS", "FS", "CS"};
   if (debug.dumps(shader.stage) || debug.disassemble)
-    fmt::print(stderr,
-               "{}// {}: shader {}\n{}{} shader: {} dw, {} gprs, {} alu_groups, {} loops, {} cf, "
-               "{} stack\n",
-               debug.dumps(shader.stage) ? print(shader) : "", context.name, context.shader_number,
-               disassemble(code), kStages[static_cast<int>(shader.stage)], 2 * code.words,
-               counts.registers, counts.cycles, counts.loops, code.cf.size(), shader.stack_entries);
+    fmt::print(stderr, "{}// {}: shader {}\n{}{}\n", debug.dumps(shader.stage) ? print(shader) : "",
+               context.name, context.shader_number, disassemble(code),
+               shader_db_line(shader.stage, code, launch_state(program)));
   if (debug.statistics) print_statistics(context, "opt", code, launch_state(program));
 }
 
@@ -123,10 +120,7 @@ void finish(Runner& runner, Shader& shader, LaunchState launch, Program& program
   CompileContext& context = runner.context();
   const SpillCounts spills = runner.allocate_registers();
   if (context.options.keep_ir) context.ir_text = print(shader);
-  if (context.options.remarks && spills.values)
-    context.remarks.push_back(
-        {0, fmt::format("{} values are spilled to scratch to fit {} registers", spills.values,
-                        shader.gpr_count)});
+  backend::remark_on_spills(shader.spilled_lines, shader.gpr_count, context);
   launch.gpr_count = shader.gpr_count;
   launch.stack_entries = shader.stack_entries;
   launch.scratch_slots = shader.scratch_slots;
@@ -134,7 +128,12 @@ void finish(Runner& runner, Shader& shader, LaunchState launch, Program& program
   for (const Array& array : shader.arrays)
     launch.arrays.push_back({array.gpr, array.chan, array.size});
 
-  const Bytecode code = finalize(shader);
+  SourceLines lines;
+  const Bytecode code = finalize(shader, context.trace ? &lines : nullptr);
+  if (CompileTrace* trace = context.trace) {
+    trace->shader_db = shader_db_line(shader.stage, code, launch);
+    if (trace->wants_code) trace_code(code, launch, lines, *trace);
+  }
   if (context.validates()) {
     Findings findings = validate_bytecode(code, &launch);
     for (Finding& finding : findings) finding.pass = "sb_finalize";

@@ -317,6 +317,7 @@ class Scheduler {
     if (!packer_.has_room(2) || !packer_.try_add(read, false)) return;
     Instr& pop = *shader_.make_instr(InstrKind::alu, 1);
     pop.op = AluOp::mov;
+    pop.line = read.line;
     pop.block = block_;
     pop.number = index;
     pop.num_dsts = 1;

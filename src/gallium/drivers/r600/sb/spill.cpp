@@ -17,6 +17,7 @@ class Spiller {
         stored_(shader.values.size(), kNoValue) {}
 
   void run(std::span<const ValueId> webs) {
+    note_lines(webs);
     make_scratch_values(webs);
     Block& entry = *shader_.blocks[0];
     for (Block* block : shader_.blocks) {
@@ -31,6 +32,14 @@ class Spiller {
  private:
   bool is_spilled(ValueId value) const {
     return value < stored_.size() && stored_[value] != kNoValue;
+  }
+
+  void note_lines(std::span<const ValueId> webs) {
+    std::vector<uint32_t> lines(shader_.values.size());
+    for (const Value& value : shader_.values)
+      if (value.def && value.web != kNoValue && !lines[value.web])
+        lines[value.web] = value.def->line;
+    for (ValueId web : webs) shader_.spilled_lines.push_back(lines[web]);
   }
 
   // A web takes one channel of a slot, the one that it had in its register.
@@ -88,6 +97,7 @@ class Spiller {
     spill->num_dsts = 1;
     spill->dst[0] = stored_[value];
     spill->block = &block;
+    spill->line = shader_.line;
     shader_.values[stored_[value]].def = spill;
     block.instrs.insert_before(before, spill);
     ++counts_.stores;

@@ -92,6 +92,7 @@ void Selector::select_block(nir::Block& block) {
   for (nir::Instr& instr : block.instrs) {
     if (instr.kind == nir::InstrKind::load_const || instr.kind == nir::InstrKind::undef) continue;
     require_32_bits(instr);
+    if (instr.line) shader_.line = instr.line;
     if (auto* alu = instr.as<nir::Alu>()) {
       select_alu(*alu);
     } else if (auto* intrinsic = instr.as<nir::Intrinsic>()) {
