@@ -1,6 +1,5 @@
 #include "tools/batch.h"
 
-#include <unistd.h>
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
@@ -11,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "tools/progress.h"
 #include "tools/table.h"
 #include "util/file.h"
 
@@ -20,27 +20,23 @@ namespace {
 // Prints outcomes in the order of their inputs, as they arrive in any order.
 class OrderedPrinter {
  public:
-  explicit OrderedPrinter(size_t count)
-      : waiting_(count), shows_progress_(count >= kLongBatch && isatty(STDERR_FILENO)) {}
+  explicit OrderedPrinter(size_t count) : waiting_(count), progress_(count) {}
 
   void deliver(size_t index, Outcome outcome) {
     const std::lock_guard lock(mutex_);
     waiting_[index] = std::move(outcome);
-    if (shows_progress_) fmt::print(stderr, "\r\033[K");
     for (; printed_ < waiting_.size() && waiting_[printed_]; ++printed_) {
       print(*waiting_[printed_]);
       waiting_[printed_].reset();
     }
-    if (shows_progress_ && printed_ < waiting_.size())
-      fmt::print(stderr, "[{}/{}]\r", printed_, waiting_.size());
+    progress_.advance();
   }
 
   Status status() const { return status_; }
 
  private:
-  static constexpr size_t kLongBatch = 20;
-
   void print(Outcome& outcome) {
+    if (!outcome.output.empty() || !outcome.messages.empty()) progress_.erase();
     if (stdout_works_ && !outcome.output.empty())
       stdout_works_ =
           outcome.attempt("caprock", [&] { print_output(outcome.output); }) == Status::ok;
@@ -52,7 +48,7 @@ class OrderedPrinter {
   std::vector<std::optional<Outcome>> waiting_;
   size_t printed_ = 0;
   Status status_ = Status::ok;
-  bool shows_progress_;
+  Progress progress_;
   bool stdout_works_ = true;
 };
 

@@ -21,4 +21,8 @@ std::unique_ptr<Command> make_asm_command();
 std::unique_ptr<Command> make_opt_command();
 std::unique_ptr<Command> make_report_command();
 
+// These two describe the commands, themselves among them.
+std::unique_ptr<Command> make_manual_command(const Commands& commands);
+std::unique_ptr<Command> make_completion_command(const Commands& commands);
+
 }  // namespace caprock::tools

@@ -10,6 +10,7 @@
 #include "compiler/spirv/source.h"
 #include "tools/batch.h"
 #include "tools/commands.h"
+#include "tools/listing.h"
 #include "tools/output_paths.h"
 #include "tools/program_file.h"
 #include "tools/shader_input.h"
@@ -23,6 +24,7 @@ namespace {
 struct Compiled {
   Program program;
   CompileContext context;
+  CompileTrace trace;
   uint64_t microseconds = UINT64_MAX;
 };
 
@@ -55,7 +57,7 @@ class CompileCommand final : public Command {
   CommandHelp help() const override {
     return {"compile", "Compile shaders to machine code and print their statistics",
             "caprock compile -t tgl examples/pbr.frag\n"
-            "caprock compile -t tgl --simd 16 --emit asm examples/blur.comp\n"
+            "caprock compile -t tgl --simd 16 --emit asm --source examples/blur.comp\n"
             "caprock compile -t tgl --emit bin -o saxpy.bin examples/saxpy.comp\n"
             "caprock compile -t all -j 2 --stats csv examples"};
   }
@@ -70,7 +72,10 @@ class CompileCommand final : public Command {
                      "A listing, machine code, a CUDA module, NIR, the back end's IR or vISA");
     arguments.text("-o,--output", "PATH", output_,
                    "Where to emit; a folder for several shaders or targets (default: stdout)");
-    arguments.choice("--stats", {"table", "csv", "json"}, stats_, "The statistics' format");
+    arguments.choice("--stats", {"table", "csv", "json", "shader-db"}, stats_,
+                     "The statistics' format; shader-db is Mesa's own lines");
+    arguments.flag("--source", with_source_,
+                   "Show source lines in the listing; implies --emit asm");
     arguments.flag("--remarks", remarks_, "Say what went to scratch, and which loops stayed");
     arguments.number("--repeat", 1, 1'000'000, repeat_, "Report the least time of this many runs");
     arguments.flag("--no-time", no_time_, "Leave out compile_us, so that the output is repeatable");
@@ -80,9 +85,10 @@ class CompileCommand final : public Command {
 
   Status run() override {
     targets_ = select_targets(target_names_);
-    const bool takes_visa = !wants_all() && std::ranges::all_of(targets_, [](const Target* target) {
-      return target->backend() == "visa";
-    });
+    const bool takes_visa =
+        !names_all(target_names_) && std::ranges::all_of(targets_, [](const Target* target) {
+          return target->backend() == "visa";
+        });
     files_ = find_inputs(paths_, [takes_visa](std::string_view name) {
       return spirv::is_shader_file_name(name) || (takes_visa && name.ends_with(".visaasm"));
     });
@@ -109,7 +115,11 @@ class CompileCommand final : public Command {
 
   bool emits_bytes() const { return emit_ == "bin" || emit_ == "cubin"; }
 
+  bool emits_ir() const { return emit_ == "nir" || emit_ == "ir" || emit_ == "visa"; }
+
   void plan_output() {
+    if (with_source_ && emit_.empty()) emit_ = "asm";
+    if (with_source_ && emit_ != "asm") fail_bad_input("--source goes with --emit asm");
     if (emit_.empty() && !output_.empty()) {
       const std::string ending = std::filesystem::path(output_).extension();
       emit_ = ending == ".asm" || ending == ".nir" || ending == ".ir" || ending == ".cubin"
@@ -130,41 +140,38 @@ class CompileCommand final : public Command {
     }
   }
 
-  bool wants_all() const { return std::ranges::find(target_names_, "all") != target_names_.end(); }
-
-  // `all` stands for the targets that have the shader's stage.
-  bool is_passed_over(const ShaderInput& input, const Target& target) const {
-    if (!wants_all()) return false;
-    if (input.is_visa()) return target.backend() != "visa";
-    if (target.compiles(Stage::vertex) && target.compiles(Stage::fragment)) return false;
-    try {
-      return !target.compiles(input.to_nir()->info.stage);
-    } catch (const Error&) {
-      return false;  // The compile reports it.
-    }
-  }
-
   void compile_file(size_t index, std::span<Row> rows, Outcome& outcome) const {
     const InputFile& file = files_[index];
     std::optional<ShaderInput> input;
-    const Status loaded = outcome.attempt(file.label(), [&] { input.emplace(file, shader_); });
+    spirv::SourceLines source;
+    const Status loaded = outcome.attempt(file.label(), [&] {
+      input.emplace(file, shader_);
+      // Emitted IR keeps each line's number in its own file.
+      if (with_source_ || (remarks_ && !emits_ir())) source = input->read_source_lines();
+    });
     for (size_t i = 0; i < targets_.size(); ++i) {
       const Target& target = *targets_[i];
-      if (input && is_passed_over(*input, target)) continue;
+      if (input && names_all(target_names_) && !input->suits(target)) continue;
       Compiled compiled;
       const auto work = [&] {
         compiled = compile_best_of(*input, file, target);
-        emit(index, target, compiled, outcome);
+        emit(index, target, compiled, source, outcome);
+        if (stats_ == "shader-db")
+          outcome.output += fmt::format(
+              "{}{} - {}\n", targets_.size() > 1 ? fmt::format("{}/", target.name()) : "",
+              printable(file.name), compiled.trace.shader_db);
       };
       const std::string_view which = targets_.size() > 1 ? target.name() : "";
-      const Status status = input ? outcome.attempt(file.label(), work, which) : loaded;
+      const Status status =
+          loaded == Status::ok ? outcome.attempt(file.label(), work, which) : loaded;
       rows[i] = {file.name, std::string(target.name()), fmt::format("caprock-{}", target.backend()),
                  status_name(status)};
       if (status == Status::ok) append_figures(compiled, !no_time_, rows[i]);
       for (const Remark& remark : compiled.context.remarks) {
-        outcome.messages += fmt::format("{}{}: remark: {}: {}\n", printable(file.label()),
-                                        remark.line ? fmt::format(":{}", remark.line) : "",
-                                        target.name(), printable(remark.text));
+        outcome.messages += fmt::format(
+            "{}{}: remark: {}: {}\n", printable(source.file_of(remark.line, file.label())),
+            remark.line ? fmt::format(":{}", spirv::SourceLines::number_in_file(remark.line)) : "",
+            target.name(), printable(remark.text));
       }
     }
   }
@@ -176,7 +183,9 @@ class CompileCommand final : public Command {
       best.context = compile_.make_context(file);
       best.context.options.remarks = remarks_;
       best.context.options.for_cuda = emit_ == "cubin";
-      best.context.options.keep_ir = emit_ == "nir" || emit_ == "ir" || emit_ == "visa";
+      best.context.options.keep_ir = emits_ir();
+      best.trace.wants_code = with_source_;
+      if (with_source_ || stats_ == "shader-db") best.context.trace = &best.trace;
       const auto start = std::chrono::steady_clock::now();
       Program program = input.compile(target, best.context);
       const auto time = std::chrono::steady_clock::now() - start;
@@ -187,14 +196,22 @@ class CompileCommand final : public Command {
     return best;
   }
 
-  void emit(size_t index, const Target& target, const Compiled& compiled, Outcome& outcome) const {
+  std::string listing(size_t index, const Target& target, const Compiled& compiled,
+                      const spirv::SourceLines& source) const {
+    const std::string plain = target.disassemble(compiled.program.code);
+    return with_source_ ? listing_with_source(plain, compiled.trace, source, files_[index].label())
+                        : plain;
+  }
+
+  void emit(size_t index, const Target& target, const Compiled& compiled,
+            const spirv::SourceLines& source, Outcome& outcome) const {
     if (emit_.empty()) return;
     if (emit_ == "visa" && compiled.context.visa_text.empty())
       fail_bad_input("{} does not go through vISA; the visa- targets do", target.name());
     Program program = compiled.program;
     if (emit_ == "cubin") program.code = target.to_cubin(program);
     const std::string contents = emits_bytes()     ? std::string(as_text(program.code))
-                                 : emit_ == "asm"  ? target.disassemble(compiled.program.code)
+                                 : emit_ == "asm"  ? listing(index, target, compiled, source)
                                  : emit_ == "visa" ? compiled.context.visa_text
                                  : emit_ == "nir"  ? compiled.context.nir_text
                                                    : compiled.context.ir_text;
@@ -223,6 +240,7 @@ class CompileCommand final : public Command {
   std::string emit_;
   std::string output_;
   std::string stats_;
+  bool with_source_ = false;
   bool remarks_ = false;
   bool no_time_ = false;
   uint32_t repeat_ = 1;

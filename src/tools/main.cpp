@@ -34,6 +34,8 @@ int main(int argc, char** argv) {
              make_report_command,
          })
       commands.push_back(make());
+    commands.push_back(make_manual_command(commands));
+    commands.push_back(make_completion_command(commands));
     outcome.status = run_command_line(commands, argc, argv);
   });
   std::fputs(outcome.messages.c_str(), stderr);

@@ -1,13 +1,20 @@
+subdir('page')
+
 caprock = executable('caprock',
   files(
     # What subcommands share.
     'batch.cpp',
     'command.cpp',
+    'comparison.cpp',
     'input_file.cpp',
+    'listing.cpp',
+    'loop_report.cpp',
     'main.cpp',
+    'option_table.cpp',
     'output_paths.cpp',
     'picture.cpp',
     'program_file.cpp',
+    'progress.cpp',
     'run_bindings.cpp',
     'shader_input.cpp',
     'statistics_file.cpp',
@@ -18,10 +25,12 @@ caprock = executable('caprock',
     'asm.cpp',
     'check.cpp',
     'compile.cpp',
+    'completion.cpp',
     'disasm.cpp',
     'fuzz.cpp',
     'info.cpp',
     'loops.cpp',
+    'manual.cpp',
     'opt.cpp',
     'report.cpp',
     'rules.cpp',
@@ -29,12 +38,30 @@ caprock = executable('caprock',
     'targets.cpp',
     'validate.cpp',
   ),
+  page_sources,
   configure_file(output: 'version.h',
                  configuration: {'CAPROCK_VERSION': '"@0@"'.format(meson.project_version())}),
   cpp_pch: src_pch,
   dependencies: [check_dep, dependency('libpng'), dependency('CLI11')],
-  install: true)
+  build_by_default: not meson.is_subproject(),
+  install: not meson.is_subproject())
 meson.override_find_program('caprock', caprock)
+
+installed_with_command = []
+if not meson.is_subproject() and meson.can_run_host_binaries()
+  datadir = get_option('datadir')
+  foreach item : [
+    [['manual'], 'caprock.1', get_option('mandir') / 'man1'],
+    [['completion', 'zsh'], '_caprock', datadir / 'zsh/site-functions'],
+    [['completion', 'fish'], 'caprock.fish', datadir / 'fish/vendor_completions.d'],
+  ]
+    installed_with_command += custom_target(output: item[1], command: [caprock, item[0]],
+      capture: true, install: true, install_dir: item[2])
+  endforeach
+  subdir('bash')
+  install_subdir(meson.project_source_root() / 'docs', install_dir: datadir / 'doc/caprock',
+                 strip_directory: true)
+endif
 
 if with_tests
   subdir('tests')

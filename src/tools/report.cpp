@@ -2,126 +2,76 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
-#include <functional>
-#include <optional>
 
+#include "targets/registry.h"
 #include "tools/batch.h"
 #include "tools/commands.h"
-#include "tools/statistics_file.h"
-#include "tools/table.h"
+#include "tools/comparison.h"
+#include "tools/output_paths.h"
+#include "tools/page/page.h"
+#include "tools/target_choice.h"
+#include "util/file.h"
 
 namespace caprock::tools {
 namespace {
 
-using Shaders = StatisticsFile::mapped_type;
-
-struct Change {
-  // A rise from 0 is infinite.
-  double percent() const { return before == after ? 0 : 100 * (after - before) / before; }
-
-  std::string shader;
-  double before = 0;
-  double after = 0;
-};
-
-// One column, over the shaders that both files compiled.
-struct Figure {
-  std::string name;
-  Change total;
-  std::vector<Change> hurt;  // Worst first.
-  uint64_t helped = 0;
-  uint64_t with_ratio = 0;
-  double log_ratios = 0;
-};
-
-std::string percent_text(double percent) {
-  return std::isinf(percent) ? "new" : fmt::format("{:+.2f}%", percent);
+bool is_page_name(const std::string& path) {
+  return path.ends_with(".html") || path.ends_with(".htm");
 }
 
-const ShaderStatistics* compiled(const Shaders& shaders, const std::string& name) {
-  const auto found = shaders.find(name);
-  return found != shaders.end() && found->second.status == "ok" ? &found->second : nullptr;
-}
-
-std::optional<Figure> compare_column(const Shaders& before, const Shaders& after,
-                                     const std::string& column) {
-  std::optional<Figure> figure;
-  for (const auto& [name, row] : after) {
-    const ShaderStatistics* old = compiled(before, name);
-    if (!old || row.status != "ok" || !old->figures.contains(column) ||
-        !row.figures.contains(column))
-      continue;
-    if (!figure) figure = Figure{column};
-    const Change change{name, old->figures.at(column), row.figures.at(column)};
-    figure->total.before += change.before;
-    figure->total.after += change.after;
-    if (change.after > change.before) figure->hurt.push_back(change);
-    figure->helped += change.after < change.before;
-    if (change.before == 0 || change.after == 0) continue;
-    ++figure->with_ratio;
-    figure->log_ratios += std::log(change.after / change.before);
-  }
-  if (figure) std::ranges::stable_sort(figure->hurt, std::greater(), &Change::percent);
-  return figure;
-}
-
-Row summary_row(const Figure& figure) {
-  const double mean = std::exp(figure.log_ratios / static_cast<double>(figure.with_ratio));
-  return {figure.name,
-          static_cast<uint64_t>(figure.total.before),
-          static_cast<uint64_t>(figure.total.after),
-          percent_text(figure.total.percent()),
-          figure.with_ratio ? Cell(percent_text(100 * (mean - 1))) : Cell(),
-          figure.helped,
-          uint64_t{figure.hurt.size()}};
-}
-
-// Those that `has` compiled and `lacks` did not, each with what `lacks` says of it.
-std::vector<std::string> only_in(const Shaders& has, const Shaders& lacks) {
-  std::vector<std::string> lines;
-  for (const auto& [name, row] : has) {
-    if (row.status != "ok" || compiled(lacks, name)) continue;
-    lines.push_back(
-        fmt::format("{} ({})", name, lacks.contains(name) ? lacks.at(name).status : "absent"));
-  }
-  return lines;
+std::vector<const Target*> first_of_each_back_end() {
+  std::vector<const Target*> chosen;
+  for (const Target* target : targets())
+    if (chosen.empty() || chosen.back()->backend() != target->backend()) chosen.push_back(target);
+  return chosen;
 }
 
 class ReportCommand final : public Command {
  public:
   CommandHelp help() const override {
-    return {"report", "Compare two files of statistics",
+    return {"report", "Compare two files of statistics, or show one shader as a web page",
             "caprock report before.csv after.csv\n"
-            "caprock report --threshold 0.5 before.csv after.csv"};
+            "caprock report --threshold 0.5 before.csv after.csv\n"
+            "caprock report --html examples/blur.comp -t tgl,sm86 -o blur.html"};
   }
 
   void declare(Arguments& arguments) override {
-    arguments.text("OLD", "", old_path_, "From compile --stats csv");
-    arguments.text("NEW", "", new_path_, "The same, after a change");
-    arguments.number("--worst", 0, UINT32_MAX, listed_,
+    arguments.list("FILE", "", paths_,
+                   "OLD.csv and NEW.csv from compile --stats csv; with --html, a shader");
+    arguments.group("Comparing");
+    arguments.number("--worst", 0, UINT32_MAX, comparison_.listed,
                      "List this many shaders of each kind (default: 5)");
     arguments.text("--threshold", "PERCENT", threshold_text_,
                    "Exit 1 if a shader is lost, or a total other than time rises by more");
+    arguments.group("The page");
+    arguments.flag("--html", html_,
+                   "Write a page with the shader's code, control flow, loops and passes");
+    arguments.list("-t,--target", "TARGET", target_names_,
+                   "A target, or all; may be repeated (default: one of each back end)");
+    arguments.text("-o,--output", "PATH", output_, "Where to write the page (default: stdout)");
+    compile_.declare(arguments);
+    shader_.declare(arguments);
   }
 
-  Status run() override {
-    if (!threshold_text_.empty()) threshold_ = parse_threshold();
-    StatisticsFile before;
-    StatisticsFile after;
-    const InputFile old_file = InputFile::named(old_path_);
-    const InputFile new_file = InputFile::named(new_path_);
+  Status run() override { return html_ ? write_page() : compare(); }
+
+ private:
+  Status compare() {
+    if (!target_names_.empty() || !output_.empty()) fail_bad_input("-t and -o go with --html");
+    if (paths_.size() != 2)
+      fail_bad_input("report takes OLD.csv and NEW.csv, or --html and a shader");
+    if (!threshold_text_.empty()) comparison_.threshold = parse_threshold();
     return run_one("caprock", [&](Outcome& outcome) {
-      outcome.attempt(old_file.label(), [&] { before = read_statistics(old_file); });
-      outcome.attempt(new_file.label(), [&] { after = read_statistics(new_file); });
-      if (outcome.status != Status::ok) return;
-      for (const auto& entry : before) after.try_emplace(entry.first);
-      if (after.empty()) fail_bad_input("neither file has a row");
-      for (const auto& [target, shaders] : after) compare(target, before[target], shaders, outcome);
+      StatisticsFile files[2];
+      for (size_t i = 0; i < 2; ++i) {
+        const InputFile file = InputFile::named(paths_[i]);
+        outcome.attempt(file.label(), [&] { files[i] = read_statistics(file); });
+      }
+      if (outcome.status == Status::ok)
+        compare_statistics(files[0], files[1], comparison_, outcome);
     });
   }
 
- private:
   double parse_threshold() const {
     std::string_view text = threshold_text_;
     if (text.ends_with('%')) text.remove_suffix(1);
@@ -131,70 +81,37 @@ class ReportCommand final : public Command {
     return percent;
   }
 
-  std::string section(std::string_view heading, const std::vector<std::string>& lines) const {
-    if (lines.empty()) return "";
-    std::string text = fmt::format("\n{}: {}\n", heading, lines.size());
-    for (size_t i = 0; i < std::min<size_t>(lines.size(), listed_); ++i)
-      text += fmt::format("  {}\n", printable(lines[i]));
-    return text;
-  }
-
-  void compare(const std::string& target, const Shaders& before, const Shaders& after,
-               Outcome& outcome) const {
-    const auto exceed = [&](const std::string& message) {
-      outcome.add_error("caprock", Error(Status::finding, message), target);
-    };
-    Table summary{{"figure", "old", "new", "total", "geomean", "helped", "hurt"}};
-    std::string details;
-    for (const std::string column : kFigureColumns) {
-      const std::optional<Figure> figure = compare_column(before, after, column);
-      if (!figure || column == "simd") continue;
-      summary.rows.push_back(summary_row(*figure));
-      // Times differ from run to run.
-      if (column == "compile_us") continue;
-      std::vector<std::string> hurt;
-      for (const Change& change : figure->hurt) {
-        hurt.push_back(fmt::format("{}: {:.0f} -> {:.0f} ({})", change.shader, change.before,
-                                   change.after, percent_text(change.percent())));
-      }
-      details += section("Hurt in " + column, hurt);
-      if (threshold_ && figure->total.percent() > *threshold_) {
-        exceed(fmt::format("{} rose from {:.0f} to {:.0f}, by more than {}%", column,
-                           figure->total.before, figure->total.after, *threshold_));
-      }
+  Status write_page() {
+    if (!threshold_text_.empty()) fail_bad_input("--threshold does not go with --html");
+    // `--html page.html shader` is as natural as `--html shader -o page.html`.
+    const auto page = std::ranges::find_if(paths_, is_page_name);
+    if (paths_.size() == 2 && output_.empty() && page != paths_.end()) {
+      output_ = *page;
+      paths_.erase(page);
     }
-
-    const std::vector<std::string> lost = only_in(before, after);
-    if (threshold_ && !lost.empty()) exceed(fmt::format("shaders lost: {}", lost.size()));
-    const size_t in_both = std::ranges::count_if(after, [&](const auto& entry) {
-      return entry.second.status == "ok" && compiled(before, entry.first);
+    if (paths_.size() != 1) fail_bad_input("--html takes one shader; -o names the page");
+    std::vector<const Target*> chosen =
+        target_names_.empty() ? first_of_each_back_end() : select_targets(target_names_);
+    const InputFile file = InputFile::named(paths_[0]);
+    return run_one(file.label(), [&](Outcome& outcome) {
+      if (!output_.empty()) refuse_to_overwrite(output_, file);
+      ShaderInput input(file, shader_);
+      if (target_names_.empty() || names_all(target_names_))
+        std::erase_if(chosen, [&](const Target* target) { return !input.suits(*target); });
+      if (chosen.empty()) fail_unsupported("no target of this build compiles this shader");
+      write_file(output_.empty() ? "-" : output_,
+                 make_page(file, input, compile_, chosen, outcome));
     });
-    outcome.output +=
-        fmt::format("{}{}: {} shaders in both\n{}{}{}{}{}", outcome.output.empty() ? "" : "\n",
-                    printable(target), in_both, in_both ? summary.to_text() : "", details,
-                    section("Other SIMD width", other_widths(before, after)), section("Lost", lost),
-                    section("Gained", only_in(after, before)));
   }
 
-  static std::vector<std::string> other_widths(const Shaders& before, const Shaders& after) {
-    std::vector<std::string> lines;
-    const auto add = [&lines](const std::optional<Figure>& wider, bool backwards) {
-      for (const Change& change : wider ? wider->hurt : std::vector<Change>()) {
-        lines.push_back(fmt::format("{}: {:.0f} -> {:.0f}", change.shader,
-                                    backwards ? change.after : change.before,
-                                    backwards ? change.before : change.after));
-      }
-    };
-    add(compare_column(after, before, "simd"), true);
-    add(compare_column(before, after, "simd"), false);
-    return lines;
-  }
-
-  std::string old_path_;
-  std::string new_path_;
+  std::vector<std::string> paths_;
   std::string threshold_text_;
-  std::optional<double> threshold_;
-  uint32_t listed_ = 5;
+  ComparisonSettings comparison_;
+  bool html_ = false;
+  std::vector<std::string> target_names_;
+  std::string output_;
+  CompileArguments compile_;
+  ShaderArguments shader_;
 };
 
 }  // namespace

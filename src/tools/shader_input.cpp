@@ -110,6 +110,21 @@ ShaderInput::ShaderInput(const InputFile& file, const std::string& bytes,
   translate_.specializations = parse_specializations(arguments.specializations, words_);
 }
 
+bool ShaderInput::suits(const Target& target) const {
+  if (visa_) return target.backend() == "visa";
+  if (target.compiles(Stage::vertex) && target.compiles(Stage::fragment)) return true;
+  try {
+    return target.compiles(to_nir()->info.stage);
+  } catch (const Error&) {
+    return true;  // The compile reports it.
+  }
+}
+
+spirv::SourceLines ShaderInput::read_source_lines() {
+  if (visa_) return spirv::SourceLines(std::string_view(*visa_));
+  return parsed_ ? spirv::SourceLines() : spirv::SourceLines(words_);
+}
+
 std::unique_ptr<nir::Shader> ShaderInput::to_nir() const {
   if (visa_) fail_bad_input("this is vISA, which has no NIR; 'caprock compile' and 'run' take it");
   return parsed_ ? nir::clone_shader(*parsed_) : spirv::to_nir(words_, translate_);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/backend/target.h"
+#include "compiler/spirv/source_lines.h"
 #include "compiler/spirv/to_nir.h"
 #include "tools/command.h"
 #include "tools/input_file.h"
@@ -58,6 +59,12 @@ class ShaderInput {
 
   // Mesa's dumps can be analysed and optimised, but follow Mesa's conventions for resources.
   bool is_from_mesa() const { return is_from_mesa_; }
+
+  // Whether the target takes this language and stage, which `-t all` goes by.
+  bool suits(const Target& target) const;
+
+  // Call at most once. From then on, the lines that a compile reports are the result's.
+  spirv::SourceLines read_source_lines();
 
   // A fresh copy, as the front end leaves it.
   std::unique_ptr<nir::Shader> to_nir() const;

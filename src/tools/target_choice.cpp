@@ -36,6 +36,10 @@ std::vector<const Target*> select_targets(const std::vector<std::string>& names)
   return selected;
 }
 
+bool names_all(const std::vector<std::string>& names) {
+  return std::ranges::count(split_at_commas(names), "all") > 0;
+}
+
 const Target* optional_target(const std::string& name) {
   return name.empty() ? nullptr : &find_target(name);
 }

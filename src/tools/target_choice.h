@@ -11,6 +11,8 @@ namespace caprock::tools {
 // The targets that -t names, each once. A name may be `all`, or a list with commas.
 std::vector<const Target*> select_targets(const std::vector<std::string>& names);
 
+bool names_all(const std::vector<std::string>& names);
+
 // Null for an empty name.
 const Target* optional_target(const std::string& name);
 

@@ -5,7 +5,7 @@ if get_option('b_ndebug') == 'true' or (get_option('b_ndebug') == 'if-release' a
 endif
 
 foreach name : ['asm', 'bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loops', 'r600',
-                'run', 'report', 'visa']
+                'run', 'page', 'report', 'views', 'visa']
   test(name, python,
        args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',
               'no:cacheprovider', '--tap', files(f'test_@name@.py')],

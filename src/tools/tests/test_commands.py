@@ -1,6 +1,7 @@
 """The smaller commands, the debug variables, and what a build under NDEBUG lacks."""
 
 import json
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -112,3 +113,26 @@ def test_no_validator_is_in_the_binary():
 def test_the_marks_of_validators_are_the_right_ones():
     found, marks = validator_symbols()
     assert found == marks
+
+
+def test_manual_page_has_every_option():
+    page = run("manual").out.replace("\\-", "-")
+    for command in commands():
+        section = page.split(f".SS \\&caprock {command}")[1].split(".SS")[0]
+        options = set(re.findall(r"--[a-z-]+", run(command, "--help").out)) - {"--help"}
+        assert options <= set(re.findall(r"--[a-z-]+", section))
+
+
+@pytest.mark.parametrize("line, expected", [
+    ("comp", ["compile", "completion"]), ("compile --rem", ["--remarks"]),
+    ("compile --stats s", ["shader-db"]), ("compile -t al", ["all"]), ("compile -o -", []),
+    ("compile a", []), ("completion z", ["zsh"]),
+])
+def test_bash_completes(line, expected):
+    script = run("completion", "bash").out + """
+        COMP_WORDS=(caprock "$@") COMP_CWORD=$#
+        _caprock caprock "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+        echo "${COMPREPLY[@]}" """
+    words = subprocess.run(["bash", "-c", script, "bash", *line.split()], capture_output=True,
+                           text=True, check=True).stdout
+    assert words.split() == expected
