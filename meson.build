@@ -20,6 +20,11 @@ endif
 
 python = import('python').find_installation('python3', modules: ['mako'])
 backends = get_option('backends')
-with_tests = get_option('tests')
+with_tests = get_option('tests') and not meson.is_subproject()
+
+# A bare `meson test`, as `meson dist` runs it, leaves out the suites that must be asked for.
+if with_tests
+  add_test_setup('quick', is_default: true, exclude_suites: ['corpus', 'hardware', 'long'])
+endif
 
 subdir('src')

@@ -38,6 +38,7 @@ if get_option('vulkan')
   subdir('vulkan')
 endif
 subdir('tools')
+subdir('api')
 if with_tests and 'brw' in backends
   subdir('intel/tests')
 endif
