@@ -34,7 +34,7 @@ subdir('check')
 if with_tests
   subdir('compiler/spirv/tests')
 endif
-if get_option('vulkan')
+if get_option('vulkan') and not meson.is_subproject()
   subdir('vulkan')
 endif
 subdir('tools')

@@ -50,7 +50,8 @@ def installed(build, scratch):
 
     exported = run("nm", "-DC", "--defined-only", libraries / "libcaprock.so").splitlines()
     assert [line for line in exported if "caprock::api::" not in line] == []
-    assert run(prefix / "bin/caprock", "manual") == (prefix / "share/man/man1/caprock.1").read_text()
+    manual = prefix / "share/man/man1/caprock.1"
+    assert run(prefix / "bin/caprock", "manual") == manual.read_text()
     for path in ("bash-completion/completions/caprock", "zsh/site-functions/_caprock",
                  "fish/vendor_completions.d/caprock.fish", "doc/caprock/commands.md"):
         assert "compile" in (prefix / "share" / path).read_text()
@@ -73,7 +74,8 @@ def dist(build, scratch):
     """`meson dist` unpacks its tarball, and builds, tests and installs that."""
     require_git()
     run("git", "clone", ROOT, scratch / "caprock")
-    run("meson", "setup", *small_build(build), scratch / "build", scratch / "caprock")
+    run("meson", "setup", *small_build(build), "-Dvulkan=false", scratch / "build",
+        scratch / "caprock")
     assert "tested" in run("meson", "dist", "-C", scratch / "build")
 
 
