@@ -8,7 +8,9 @@
 
 test:
   extends: .test
-  script: bin/test
+  script:
+    - bin/install-packages piglit
+    - bin/test
 
 test-ndebug:
   extends: .test
@@ -16,7 +18,9 @@ test-ndebug:
 
 test-long:
   extends: .test
-  script: bin/test --suite long
+  script:
+    - bin/install-packages piglit
+    - bin/test --suite long
   timeout: 3h
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"

@@ -127,7 +127,13 @@ Status run_command_line(const Commands& commands, int argc, const char* const* a
   } catch (const CLI::ParseError& error) {
     return usage_error(error.what(), chosen ? named : "");
   }
-  return chosen ? chosen->run() : usage_error("the command comes first", "");
+  if (!chosen) return usage_error("the command comes first", "");
+
+  // CLI11 splits a word in brackets at its commas.
+  const auto* dashes = std::find(argv, argv + argc, std::string_view("--"));
+  if (auto* words = chosen->words_after_dashes(); words && dashes + 1 < argv + argc)
+    words->assign(dashes + 1, argv + argc);
+  return chosen->run();
 }
 
 }  // namespace caprock::tools

@@ -41,6 +41,8 @@ class Command {
 
   virtual CommandHelp help() const = 0;
   virtual void declare(Arguments& arguments) = 0;
+  // For a command that passes on what follows `--`: where that goes, word for word.
+  virtual std::vector<std::string>* words_after_dashes() { return nullptr; }
   // An Error that escapes is printed, and its status ends the program.
   virtual Status run() = 0;
 };

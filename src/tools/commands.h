@@ -12,6 +12,7 @@ std::unique_ptr<Command> make_rules_command();
 std::unique_ptr<Command> make_info_command();
 std::unique_ptr<Command> make_compile_command();
 std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_exec_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_fuzz_command();
 std::unique_ptr<Command> make_loops_command();

@@ -25,6 +25,7 @@ int main(int argc, char** argv) {
              make_compile_command,
              make_loops_command,
              make_run_command,
+             make_exec_command,
              make_check_command,
              make_fuzz_command,
              make_validate_command,

@@ -1,5 +1,13 @@
 subdir('page')
 
+libdir_from_bindir = get_option('libdir')
+foreach unused : get_option('bindir').split('/')
+  libdir_from_bindir = '..' / libdir_from_bindir
+endforeach
+tool_facts = configuration_data()
+tool_facts.set_quoted('CAPROCK_VERSION', meson.project_version())
+tool_facts.set_quoted('CAPROCK_LIBDIR_FROM_BINDIR', libdir_from_bindir)
+
 caprock = executable('caprock',
   files(
     # What subcommands share.
@@ -27,6 +35,7 @@ caprock = executable('caprock',
     'compile.cpp',
     'completion.cpp',
     'disasm.cpp',
+    'exec.cpp',
     'fuzz.cpp',
     'info.cpp',
     'loops.cpp',
@@ -39,8 +48,7 @@ caprock = executable('caprock',
     'validate.cpp',
   ),
   page_sources,
-  configure_file(output: 'version.h',
-                 configuration: {'CAPROCK_VERSION': '"@0@"'.format(meson.project_version())}),
+  configure_file(output: 'version.h', configuration: tool_facts),
   cpp_pch: src_pch,
   dependencies: [check_dep, dependency('libpng'), dependency('CLI11')],
   build_by_default: not meson.is_subproject(),

@@ -53,7 +53,7 @@ libvulkan = shared_library('vulkan_caprock',
   vulkan_registry,
   configure_file(output: 'version.h', configuration: {'CAPROCK_DRIVER_VERSION': driver_version}),
   cpp_pch: 'pch/vulkan_pch.h',
-  # A file here is often named like one of the system's.
+  # Some headers here are named like the system's.
   implicit_include_directories: false,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',

@@ -5,27 +5,26 @@
 #include <gtest/gtest.h>
 
 #include "check/tests/cases.h"
-#include "compiler/spirv/tests/lavapipe.h"
+#include "vulkan/tests/client.h"
 
 namespace caprock::check::test {
 namespace {
 
 TEST(Cases, AgreeWithLavapipe) {
-  const auto lavapipe = spirv::test::Lavapipe::open();
+  const auto lavapipe = vk::test::Client::open("lavapipe");
   if (!lavapipe) GTEST_SKIP() << "lavapipe (mesa-vulkan-drivers) is not installed";
   for (const std::string& name : case_names()) {
     // Lavapipe 22.3.6 gets this one wrong; 25.0.7 agrees with it.
     if (name == "div_loop_exit_value") continue;
-    std::vector<spirv::test::Binding> bindings;
+    std::vector<vk::test::Binding> bindings;
     for (const Words& words : case_buffers()) {
-      const auto* bytes = reinterpret_cast<const uint8_t*>(words.data());
       bindings.push_back({static_cast<uint32_t>(bindings.size()),
                           DescriptorType::storage_buffer,
                           {},
-                          {bytes, bytes + 4 * words.size()}});
+                          vk::test::bytes_of(words)});
     }
     const Case known(name);
-    lavapipe->run(known.modules[0], bindings, std::vector<uint8_t>(16));
+    lavapipe->run_workgroup(known.modules[0], bindings, std::vector<uint8_t>(16));
     EXPECT_EQ(
         std::memcmp(bindings[1].bytes.data(), known.expected.data(), bindings[1].bytes.size()), 0)
         << name;

@@ -116,7 +116,7 @@ class WorkgroupRunner final : public StageUnits {
     thread.shared_memory = shared_memory_;
     constexpr unsigned kGroupDwords[] = {1, 6, 7};
     for (unsigned axis = 0; axis < 3; ++axis) {
-      thread.registers.define(kGroupDwords[axis] * 4, group.id[axis] - dispatch_.base_group[axis]);
+      thread.registers.define(kGroupDwords[axis] * 4, group.id[axis]);
     }
     const KernelPayload& payload = environment_.kernel.launch.compute.kernel_payload;
     if (device_.has_compute_walker) {

@@ -13,7 +13,7 @@ using sim::FaultKind;
 Surfaces::Surfaces(const Kernel& kernel, const sim::Resources& bound, const sim::Dispatch& dispatch)
     : resources(bound), kernel_(kernel) {
   resources.read_push_constants(0, push_block_.data(), kPushApplicationBytes);
-  std::memcpy(&push_block_[kPushBaseWorkgroup], dispatch.base_group.data(), 12);
+  // The walker starts at the dispatch's base, so the base that code adds stays 0.
   std::memcpy(&push_block_[kPushWorkgroupCount], dispatch.groups.data(), 12);
 
   // As uniform buffers, these two are never written.

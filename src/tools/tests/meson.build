@@ -12,6 +12,22 @@ foreach name : ['asm', 'bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz
        depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
 endforeach
 
+if get_option('vulkan')
+  test('exec', python,
+       args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',
+              'no:cacheprovider', '--tap', files('test_exec.py')],
+       depends: [caprock, libvulkan], protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
+  piglit_args = [files('../../../.gitlab-ci/piglit.py'), '--caprock', caprock]
+  foreach backend, target : {'brw': 'tgl', 'nouveau': 'sm75', 'r600': 'cypress'}
+    if backend in backends
+      test('piglit_' + target, python, args: [piglit_args, '--sample', '200', target],
+           depends: libvulkan, env: test_env, suite: 'oracle', timeout: 300)
+      test('piglit_all_' + target, python, args: [piglit_args, target],
+           depends: libvulkan, env: test_env, suite: 'long', timeout: 3600)
+    endif
+  endforeach
+endif
+
 if 'nouveau' in backends
   foreach name : ['nouveau', 'nouveau_ir']
     test(name, python,

@@ -14,14 +14,15 @@ using AgainstLavapipe = testing::TestWithParam<std::string>;
 
 TEST_P(AgainstLavapipe, GivesTheSameResults) {
   const std::vector<uint32_t> module = load_shader(GetParam());
-  const std::unique_ptr<Lavapipe> lavapipe = Lavapipe::open();
+  const auto lavapipe = vk::test::Client::open("lavapipe");
   if (!lavapipe) GTEST_SKIP() << "lavapipe (mesa-vulkan-drivers) is not installed";
-  if (GetParam().ends_with("clusters.comp") && !lavapipe->has_clusters())
+  if (GetParam().ends_with("clusters.comp") &&
+      !(lavapipe->subgroups.supportedOperations & VK_SUBGROUP_FEATURE_CLUSTERED_BIT))
     GTEST_SKIP() << "this lavapipe has no clustered subgroup operations";
 
   std::vector<Binding> expected = make_bindings();
-  lavapipe->run(module, expected, make_push_constants());
-  expect_same_results(expected, interpret(*to_nir(module), lavapipe->subgroup_size()));
+  lavapipe->run_workgroup(module, expected, make_push_constants());
+  expect_same_results(expected, interpret(*to_nir(module), lavapipe->subgroups.subgroupSize));
 }
 
 INSTANTIATE_TEST_SUITE_P(Compute, AgainstLavapipe, testing::ValuesIn(shaders_in("compute")),

@@ -16,17 +16,17 @@ test('spirv', executable('spirv_test',
   dependencies: [spirv_test_dep, check_dep]),
   protocol: 'gtest', env: test_env, suite: 'unit', timeout: 300)
 
-lavapipe_dep = declare_dependency(
-  link_with: static_library('caprock_lavapipe_client', 'lavapipe.cpp',
-                            cpp_pch: test_pch, override_options: test_options,
-                            dependencies: [spirv_test_dep, dependency('vulkan')]),
-  dependencies: [spirv_test_dep, dependency('vulkan')])
+vulkan_client_dep = declare_dependency(
+  link_with: static_library('caprock_vulkan_client', '../../../vulkan/tests/client.cpp',
+                            override_options: test_options,
+                            dependencies: [sim_dep, dependency('vulkan')]),
+  dependencies: [sim_dep, dependency('vulkan')])
 
 foreach name, source : {'spirv_lavapipe': 'lavapipe_test.cpp',
                         'cases_lavapipe': cases_lavapipe_source}
   test(name, executable(name + '_test', source,
     cpp_pch: test_pch, override_options: test_options,
-    dependencies: [lavapipe_dep, cases_dep]),
+    dependencies: [spirv_test_dep, vulkan_client_dep, cases_dep]),
     protocol: 'gtest', env: test_env + {'MESA_SHADER_CACHE_DISABLE': 'true'}, suite: 'oracle',
     timeout: 300)
 endforeach

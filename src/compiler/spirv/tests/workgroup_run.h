@@ -6,10 +6,12 @@
 
 #include "compiler/nir/compiler_options.h"
 #include "compiler/nir/nir.h"
-#include "compiler/spirv/tests/lavapipe.h"
+#include "vulkan/tests/client.h"
 
 // Runs of the shaders in shaders/compute, whose interface is in common.glsl.
 namespace caprock::spirv::test {
+
+using vk::test::Binding;
 
 std::vector<Binding> make_bindings();
 std::vector<uint8_t> make_push_constants();
