@@ -1,4 +1,5 @@
-libnouveau_test = static_library('caprock_nouveau_test', files('outside_tools.cpp'),
+libnouveau_test = static_library('caprock_nouveau_test',
+  files('outside_tools.cpp', 'wait_purpose.cpp'),
   cpp_pch: src_pch,
   override_options: test_options,
   dependencies: nouveau_isa_dep)

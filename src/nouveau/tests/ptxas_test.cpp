@@ -13,6 +13,7 @@
 #include "nouveau/isa/hazards.h"
 #include "nouveau/sim/executor.h"
 #include "nouveau/tests/outside_tools.h"
+#include "nouveau/tests/wait_purpose.h"
 #include "util/file.h"
 
 namespace caprock::nouveau::test {
@@ -77,6 +78,7 @@ TEST_P(Ptxas, BytesPassThroughAndPrintAlike) {
   for (const CubinKernel& kernel : all_kernels())
     all.insert(all.end(), kernel.code.begin(), kernel.code.end());
   EXPECT_TRUE(encode_program(GetParam(), decode_program(GetParam(), all)) == all);
+  EXPECT_TRUE(assemble(GetParam(), disassemble(GetParam(), all)) == all);
   EXPECT_EQ(disagreements_with_nvdisasm(GetParam(), all), "");
 }
 
@@ -130,12 +132,33 @@ TEST_P(Ptxas, HazardCheckAcceptsAllAndIsTight) {
   }
 }
 
-// ptxas also waits where nothing is pending, and stalls for the sake of throughput, so not every
-// weakening is a hazard. One that the next instruction plainly depends on must be.
-TEST_P(Ptxas, WeakenedCodeIsFlagged) {
+// ptxas also waits where it need not. Each wait is dropped in turn, and judged a second way.
+TEST_P(Ptxas, ExactlyTheNeededWaitsAreFlagged) {
+  std::array<unsigned, 4> counts{};
+  for (const CubinKernel& kernel : kernels()) {
+    std::vector<Inst> code = decoded(kernel);
+    for (size_t i = 0; i < code.size(); ++i) {
+      for (const unsigned barrier : set_bits(code[i].control.wait_mask)) {
+        code[i].control.wait_mask ^= 1 << barrier;
+        const WaitVerdict verdict = judge_wait(GetParam(), code, i, barrier);
+        EXPECT_EQ(!find_hazards(GetParam(), code).empty(), verdict.purpose == WaitPurpose::needed)
+            << kernel.name << ", offset " << i * kInstBytes << ": " << verdict.conflict;
+        ++counts[static_cast<size_t>(verdict.purpose)];
+
+        code[i].control.wait_mask ^= 1 << barrier;
+      }
+    }
+  }
+  fmt::print(
+      "waits: {} needed, {} with nothing pending, {} with nothing touched, {} in one queue\n",
+      counts[3], counts[0], counts[1], counts[2]);
+  EXPECT_GT(counts[3], 200U);
+}
+
+// ptxas also stalls for the sake of throughput. A stall that the next instruction plainly depends
+// on must be flagged when it is too short.
+TEST_P(Ptxas, ShortenedStallsAreFlagged) {
   unsigned stalls = 0;
-  unsigned waits = 0;
-  unsigned missed_waits = 0;
   for (const CubinKernel& kernel : kernels()) {
     std::vector<Inst> code = decoded(kernel);
     const auto flagged_with = [&](Control& control, Control weaker) {
@@ -145,10 +168,6 @@ TEST_P(Ptxas, WeakenedCodeIsFlagged) {
       return flagged;
     };
     for (size_t i = 0; i + 1 < code.size(); ++i) {
-      Control weaker = code[i].control;
-      weaker.wait_mask = 0;
-      if (code[i].control.wait_mask)
-        ++(flagged_with(code[i].control, weaker) ? waits : missed_waits);
       if (!has_fixed_latency(unit_on(GetParam(), code[i]))) continue;
       for (const RegisterAccess& result : register_accesses(code[i])) {
         for (const RegisterAccess& source : register_accesses(code[i + 1])) {
@@ -159,7 +178,7 @@ TEST_P(Ptxas, WeakenedCodeIsFlagged) {
               source.role == RegisterAccess::Role::write || source.first != result.first ||
               latency < 2)
             continue;
-          weaker = code[i].control;
+          Control weaker = code[i].control;
           weaker.stall = latency - 1;
           EXPECT_TRUE(flagged_with(code[i].control, weaker)) << kernel.name << " instruction " << i;
           ++stalls;
@@ -167,10 +186,8 @@ TEST_P(Ptxas, WeakenedCodeIsFlagged) {
       }
     }
   }
-  fmt::print("{} shortened stalls flagged; {} of {} dropped waits flagged\n", stalls, waits,
-             waits + missed_waits);
+  fmt::print("{} shortened stalls flagged\n", stalls);
   EXPECT_GT(stalls, 200U);
-  EXPECT_GT(waits, 9 * missed_waits);
 }
 
 // The folder is what `peers/mesa -t sm75 --dump` wrote.

@@ -19,6 +19,9 @@ from pathlib import Path
 SKIPPED = 77
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "caprock")
 
+# Where Mesa 25 folds both factors of (2 * a) * (2 * b) into one multiply, and keeps only one.
+LOST_FACTORS = {"unity/23-Tree.vert": [0x780, 0xe80]}
+
 
 def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
@@ -74,24 +77,59 @@ def complete_launch_state(dump: Path, shader: Path) -> str:
     return json.dumps(launch)
 
 
+def without_position_scaling(listing: str) -> str:
+    """Mesa 25 multiplies gl_FragCoord by w as if it were a varying; docs/nouveau.md says why."""
+    holds: dict[str, str] = {}
+    lines = []
+    for line in listing.splitlines():
+        found = re.match(r"(\S+ +(?:@\S+ )?)(\S+) (R\d+), (.*) ;(.*)", line)
+        if not found:
+            lines.append(line)
+            continue
+        start, name, result, operands, control = found.groups()
+        sources = operands.split(", ")
+        kinds = [holds.get(source.strip("-").removesuffix(".reuse"), "") for source in sources]
+        if name.startswith(("FMUL", "FFMA")) and sorted(kinds[:2]) == ["position", "w"]:
+            # Adding has the latency of multiplying, so the stalls still hold.
+            sign = "-" * ("".join(sources[:2]).count("-") % 2)
+            position = sign + sources[kinds.index("position")].strip("-").removesuffix(".reuse")
+            addend = sources[2].removesuffix(".reuse") if name.startswith("FFMA") else ""
+            name = name.replace("FFMA", "FADD")
+            line = f"{start}{name} {result}, {position}, {addend or 1} ;{control}"
+        is_position = name.startswith("IPA") and re.fullmatch(r"a\[0x7.\]", operands)
+        is_w = name == "MUFU.RCP" and kinds == ["position"] and "w" not in holds.values()
+        holds[result] = "position" if is_position else "w" if is_w else ""
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def corrections(name: str, dump: Path, listing: str) -> str:
+    """Undoes the faults of Mesa's that are known, and nothing else."""
+    if re.search(r"shader_in \S+SMOOTH .*_SLOT_POS", dump.with_suffix(".nir").read_text()):
+        listing = without_position_scaling(listing).rstrip("\n") + "\n"
+    for address in LOST_FACTORS.get(name, []):
+        listing = listing.replace(f"/*{address:04x}*/  FMUL.FTZ.M2", f"/*{address:04x}*/ FMUL.FTZ.M4")
+    return listing
+
+
 def mesa(scratch: Path, caprock: str, shaders: str, dumps: str, count: str = "0") -> int:
     binaries = sorted(Path(dumps).rglob("*.bin"))
     if not binaries or not Path(shaders).exists():
         return SKIPPED
     tally: Counter[tuple[str, str]] = Counter()
     for binary in binaries[::max(1, len(binaries) // int(count)) if int(count) else 1]:
-        # Mesa's code for these multiplies gl_FragCoord by w, as if it were a varying.
-        if re.search(r"shader_in \S+SMOOTH .*_SLOT_POS", binary.with_suffix(".nir").read_text()):
-            tally["frag", "left out"] += 1
-            continue
-        shutil.copyfile(binary, scratch / "mesa.bin")
-        shader = Path(shaders, binary.relative_to(dumps)).with_suffix(".spv")
+        name = binary.relative_to(dumps).with_suffix("")
+        listing = output_of(caprock, "disasm", "-t", "sm75", binary)
+        corrected = corrections(str(name), binary, listing)
+        code = scratch / ("mesa.bin" if corrected == listing else "mesa.asm")
+        code.write_bytes(binary.read_bytes() if corrected == listing else corrected.encode())
+        shader = Path(shaders, f"{name}.spv")
         (scratch / "mesa.json").write_text(complete_launch_state(binary, shader))
-        result = subprocess.run([caprock, "check", "-t", "sm75", shader, "--against",
-                                 scratch / "mesa.bin"], capture_output=True, text=True)
+        result = subprocess.run([caprock, "check", "-t", "sm75", shader, "--against", code],
+                                capture_output=True, text=True)
         verdict = ("differ" if result.returncode else
                    "inconclusive" if ": inconclusive:" in result.stdout else "agree")
-        tally[Path(binary.stem).suffix[1:], verdict] += 1
+        tally[name.suffix[1:] + ("" if corrected == listing else " corrected"), verdict] += 1
         if verdict != "agree":
             print((result.stderr + result.stdout)[:300], flush=True)
     print(", ".join(f"{count} {' '.join(kind)}" for kind, count in sorted(tally.items())))

@@ -54,3 +54,41 @@ def test_missing_waits_are_found_and_fault(shader):
 def test_bad_machine_code_gets_its_offset(tail):
     Path("a.bin").write_bytes(struct.pack("<2Q", 0x7918, 0x000fc00000000000) + tail)
     assert "offset 0x10" in run("disasm", "-t", "sm75", "a.bin", status=2).err
+
+
+@pytest.mark.parametrize("options", [[], ["--exact"]])
+def test_the_level_of_constant_coordinates_is_minus_infinity(options):
+    Path("a.frag").write_text("""#version 450
+        layout(binding = 0) uniform sampler2D picture;
+        layout(location = 0) in vec2 moving;
+        layout(location = 1) flat in vec2 still;
+        layout(location = 0) out vec4 levels;
+        void main() {
+          levels = vec4(textureQueryLod(picture, moving), textureQueryLod(picture, still));
+        }""")
+    assert ": same" in run("check", "-t", "sm75", *options, "a.frag").out
+
+
+def nest(depth, innermost):
+    body = innermost
+    for level in range(depth):
+        head = (f"if ((id * 37 + x) % 61 != {level} + n)" if level % 4 else
+                f"for (uint i{level} = 0; i{level} <= (id == {level} ? 1 : 0) + n; ++i{level})")
+        body = f"{head} {{ x += {level}; {body} }} " + "data[id] += x; x = x * 3 ^ id;" * 8
+    Path("a.comp").write_text(f"""#version 450
+        #extension GL_KHR_shader_subgroup_ballot : require
+        layout(local_size_x = 32) in;
+        layout(binding = 0) buffer Data {{ uint data[64]; }};
+        void main() {{
+          uint id = gl_LocalInvocationIndex, x = data[id], n = gl_WorkGroupID.z / 4;
+          {body}
+          data[id + 32] = subgroupBallot((x & 1) == 0).x;
+        }}""")
+    return "a.comp"
+
+
+def test_nesting_may_outgrow_the_convergence_barriers():
+    assert "B15" in run("compile", "-t", "sm75", "--emit", "asm", nest(26, "")).out
+    assert ": same" in run("check", "-t", "sm75", "a.comp").out
+    needy = nest(26, "x += subgroupBallot(x > 9).x;")
+    assert "more than 16 deep" in run("compile", "-t", "sm75", needy, status=3).err

@@ -21,6 +21,13 @@ bool involves_other_lanes(const nir::Instr& instr) {
   return intrinsic && (intrinsic->info().cross_lane || intrinsic->op == nir::IntrinsicOp::barrier);
 }
 
+bool involves_other_lanes(const nir::CfNode& construct) {
+  for (const nir::Block& block : nir::blocks_in(*construct.block_before()->next))
+    for (const nir::Instr& instr : block.instrs)
+      if (involves_other_lanes(instr)) return true;
+  return false;
+}
+
 // Whether the block fits in what is left of `budget`, and lanes may run it on their own.
 bool is_short(const nir::Block& block, unsigned& budget, bool may_sample) {
   for (const nir::Instr& instr : block.instrs) {
@@ -70,13 +77,21 @@ void Selector::on_barrier(Op op, unsigned depth, BasicBlock* target) {
   b_.insert(instruction);
 }
 
-void Selector::open_barrier(BasicBlock* join) {
-  if (barrier_depth_ == kConvergenceBarriers)
-    fail_unsupported("divergent control flow nested more than {} deep on NVIDIA targets",
-                     kConvergenceBarriers);
+// With all barriers taken, lanes stay apart until the innermost joins them, if nothing there minds.
+bool Selector::open_barrier(const nir::CfNode& construct, BasicBlock* join) {
+  if (barrier_depth_ == kConvergenceBarriers) {
+    if (!deepest_needs_lanes_) return false;
+    fail_unsupported(
+        "derivatives, barriers or subgroup operations beside divergent control flow nested more "
+        "than {} deep on NVIDIA targets",
+        kConvergenceBarriers);
+  }
+  if (barrier_depth_ + 1 == kConvergenceBarriers)
+    deepest_needs_lanes_ = involves_other_lanes(construct);
   if (barrier_depth_ == barriers_.size())
     barriers_.push_back(fixed_register(File::barrier, barrier_depth_, 4));
   on_barrier(Op::joinat, barrier_depth_++, join);
+  return true;
 }
 
 // `ends_converged` says that a `join`, or the program's end, follows the list.
@@ -130,15 +145,11 @@ void Selector::select_if(const nir::If& branch, bool may_stay_apart) {
   const bool diverges = branch.condition.def->divergent;
   const bool merges =
       !branch.then_list.last_block()->jump() && !branch.else_list.last_block()->jump();
-  const bool joins = diverges && merges && !may_stay_apart;
   BasicBlock* then_block = function_.make_block();
   BasicBlock* else_block = function_.make_block();
   BasicBlock* after = function_.make_block();
-  Instruction* joinat = nullptr;
-  if (joins) {
-    open_barrier(after);
-    joinat = b_.block()->code.last();
-  }
+  const bool joins = diverges && merges && !may_stay_apart && open_barrier(branch, after);
+  Instruction* joinat = joins ? b_.block()->code.last() : nullptr;
   const Operand condition = b_.in_predicate(word(*branch.condition.def));
   branch_to(else_block, with_modifiers(condition, Modifier::not_, DataType::u8)).traits =
       diverges ? Trait::none : Trait::uniform;
@@ -161,22 +172,22 @@ void Selector::select_if(const nir::If& branch, bool may_stay_apart) {
 
 // Lanes that continue early wait at the header, which then enrols all of them again.
 void Selector::select_loop(const nir::Loop& loop, bool may_stay_apart) {
-  const bool joins = (loop.divergent_break || loop.divergent_continue) && !may_stay_apart;
   BasicBlock* header = function_.make_block();
   BasicBlock* exit = function_.make_block();
-  if (joins) open_barrier(exit);
+  const bool joins = (loop.divergent_break || loop.divergent_continue) && !may_stay_apart &&
+                     open_barrier(loop, exit);
   Instruction* joinat = joins ? b_.block()->code.last() : nullptr;
   const unsigned break_depth = barrier_depth_;
-  if (loop.divergent_continue) open_barrier(header);
+  const bool joins_each_trip = loop.divergent_continue && open_barrier(loop, header);
   loops_.push_back({header, exit, break_depth, barrier_depth_});
 
   enter(header);
   for (const nir::Phi& phi : loop.header()->phis()) begin_phi(phi);
-  if (loop.divergent_continue) {
+  if (joins_each_trip) {
     on_barrier(Op::join, break_depth);
     on_barrier(Op::joinat, break_depth, header);
   }
-  select_list(loop.body, loop.divergent_continue);
+  select_list(loop.body, joins_each_trip);
   if (b_.block()) branch_to(header);
   loops_.pop_back();
   barrier_depth_ = break_depth - joins;

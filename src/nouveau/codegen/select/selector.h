@@ -79,7 +79,7 @@ class Selector {
   void enter(BasicBlock* block);
   Instruction& branch_to(BasicBlock* target, Operand condition = kTrue);
   void on_barrier(Op op, unsigned depth, BasicBlock* target = nullptr);
-  void open_barrier(BasicBlock* join);
+  bool open_barrier(const nir::CfNode& construct, BasicBlock* join);
 
   // alu.cpp
   void select(const nir::Alu& alu);
@@ -170,6 +170,7 @@ class Selector {
   std::vector<LoopScope> loops_;
   unsigned barrier_depth_ = 0;
   std::vector<ValueId> barriers_;
+  bool deepest_needs_lanes_ = false;  // What holds the last barrier has derivatives or the like.
 
   std::vector<std::pair<uint32_t, ValueId>> buffer_addresses_;  // By entry.
   std::array<Operand, 2> pixel_w_;                              // At the centre and the centroid.

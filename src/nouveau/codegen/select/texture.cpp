@@ -3,7 +3,9 @@
 // handle, the coordinates and the layer with the offsets, and the second the gradients.
 
 #include <bit>
+#include <cmath>
 
+#include "nouveau/codegen/ir/operand_forms.h"
 #include "nouveau/codegen/select/selector.h"
 #include "util/diagnostic.h"
 
@@ -195,7 +197,14 @@ void Selector::select(const nir::Tex& tex) {
                    {convert(f32, type, level, RoundMode::nearest),
                     Operand::immediate(std::bit_cast<uint32_t>(1.0F / 256))});
     };
-    components = {to_float(u16, components[1]), to_float(s16, components[0])};
+    // The ends of the range stand for infinities, as when coordinates do not vary.
+    const Operand unclamped = to_float(s16, components[0]);
+    const Operand is_saturated =
+        b_.set(CondCode::gt, f32, with_modifiers(unclamped, Modifier::abs, f32),
+               Operand::immediate(std::bit_cast<uint32_t>(127.0F)));
+    const Operand infinite =
+        b_.op(Op::mul, f32, {unclamped, Operand::immediate(std::bit_cast<uint32_t>(INFINITY))});
+    components = {to_float(u16, components[1]), b_.select(is_saturated, infinite, unclamped)};
   }
   std::ranges::copy_n(components.begin() + skipped, tex.num_components, define(tex).begin());
 }
