@@ -31,6 +31,8 @@ if with_tests
       protocol: 'gtest', env: test_env, suite: 'unit', timeout: 300)
   endforeach
 
+  subdir('tests/faults')
+
   benchmark('simulators', executable('simulator_benchmark', 'tests/simulator_benchmark.cpp',
     cpp_pch: src_pch,
     build_by_default: false,

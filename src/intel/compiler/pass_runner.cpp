@@ -56,11 +56,20 @@ bool PassRunner::is_optional(std::string_view pass) const {
   return pass.starts_with("opt_") || pass == "schedule_instructions";
 }
 
+void PassRunner::remember_operands([[maybe_unused]] std::string_view pass) {
+#ifndef NDEBUG
+  if (pass == "allocate_registers" && context().validates())
+    before_allocation_ = validator::operand_names(shader_);
+#endif
+}
+
 Findings PassRunner::validate() {
 #ifdef NDEBUG
   return {};
 #else
   Findings findings = brw::validate(shader_);
+  if (findings.empty() && !before_allocation_.empty())
+    findings = validator::validate_against(std::exchange(before_allocation_, {}), shader_);
   // These lines are the source's, not the IR text's.
   for (Finding& finding : findings) finding.line = 0;
   return findings;

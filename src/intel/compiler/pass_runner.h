@@ -3,6 +3,7 @@
 #include <string_view>
 #include <utility>
 
+#include "compiler/backend/operand_names.h"
 #include "compiler/program/pass_runner.h"
 #include "intel/compiler/ir/shader.h"
 
@@ -15,7 +16,10 @@ class PassRunner final : public caprock::PassRunner {
 
   template <class Pass, class... Args>
   bool run(std::string_view name, Pass pass, Args&&... args) {
-    return run_pass(name, [&] { return pass(shader_, std::forward<Args>(args)...); });
+    return run_pass(name, [&] {
+      remember_operands(name);
+      return pass(shader_, std::forward<Args>(args)...);
+    });
   }
 
   // By its name in passes.h; an unknown one is bad input.
@@ -25,11 +29,13 @@ class PassRunner final : public caprock::PassRunner {
   std::string ir_text() const override;
 
  private:
+  void remember_operands(std::string_view pass);
   Findings validate() override;
   bool is_optional(std::string_view pass) const override;
   void after_pass(std::string_view pass, bool progress) override;
 
   Shader& shader_;
+  backend::OperandNames before_allocation_;
 };
 
 }  // namespace caprock::brw

@@ -122,6 +122,9 @@ class Finalizer final : public PassRunner {
       case Pass::address_flag_allocation: g4::allocate_flags_and_addresses(kernel_); return true;
       case Pass::schedule: return g4::schedule(kernel_, register_limit_);
       case Pass::reg_alloc:
+#ifndef NDEBUG
+        if (context().validates()) before_allocation_ = g4::validator::operand_names(kernel_);
+#endif
         g4::allocate_general_registers(kernel_, register_limit_, options_.force_spills,
                                        result_.program.statistics);
         return true;
@@ -224,6 +227,8 @@ class Finalizer final : public PassRunner {
     const Pass pass = kernel_.last_pass;
     if (!options_.full_verification && !always_verifies(pass)) return {};
     Findings findings = g4::verify_kernel(kernel_, pass);
+    if (pass == Pass::reg_alloc && findings.empty())
+      findings = g4::validator::verify_against(before_allocation_, kernel_);
     if (pass == Pass::add_swsb_info)
       std::ranges::move(intel::validate_code(*kernel_.platform.device, result_.program.code),
                         std::back_inserter(findings));
@@ -239,6 +244,7 @@ class Finalizer final : public PassRunner {
   unsigned register_limit_;
   const Kernel* source_ = nullptr;
   Finalized result_;
+  backend::OperandNames before_allocation_;
   std::string times_;
   unsigned dumps_ = 0;
   [[maybe_unused]] bool is_first_report_ = true;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "compiler/backend/spill_remarks.h"
 #include "compiler/nir/lower/float_atomics.h"
@@ -51,7 +52,13 @@ class Runner final : public PassRunner {
 
   void run(const Pass& pass) {
     function_.line = 0;
-    run_pass(pass.name, [&] { return pass.run(function_, settings_); });
+    run_pass(pass.name, [&] {
+      if constexpr (kValidatorsBuilt) {
+        if (pass.run == allocate_registers && context().validates())
+          before_allocation_ = validator::operand_names(function_);
+      }
+      return pass.run(function_, settings_);
+    });
   }
 
   uint64_t finish(MachineCode& machine) {
@@ -84,12 +91,18 @@ class Runner final : public PassRunner {
   }
 
   Findings validate() override {
-    if constexpr (kValidatorsBuilt) return nouveau::validate(settings_.chip, function_);
-    return {};
+    Findings findings;
+    if constexpr (kValidatorsBuilt) {
+      findings = nouveau::validate(settings_.chip, function_);
+      if (findings.empty() && !before_allocation_.empty())
+        findings = validator::validate_against(std::exchange(before_allocation_, {}), function_);
+    }
+    return findings;
   }
 
   Function& function_;
   const Settings& settings_;
+  backend::OperandNames before_allocation_;
 };
 
 unsigned number_in(const char* variable, unsigned largest, unsigned otherwise) {

@@ -116,3 +116,18 @@ void main() { product = a * (t + 1.0); }""")
     Path("in").write_bytes(struct.pack("3f", a, t, 0))
     run("run", "-t", "cypress", "a.comp", "--buffer", "0.0=in", "--save", "0.0=out")
     assert struct.unpack("3f", Path("out").read_bytes())[2] == a * 2**-23
+
+
+@pytest.mark.parametrize("before_loop, in_loop, slot, holds", [
+    ("", "WAIT_ACK", 0, True), ("", "", 1, True), ("", "", 0, False), ("WAIT_ACK", "", 0, False)])
+def test_a_scratch_read_needs_the_acknowledgement_of_its_write(before_loop, in_loop, slot, holds):
+    Path("a.asm").write_text(f"""{before_loop}
+        LOOP_START_DX10 @end
+        top: {in_loop}
+        TEX
+        READ_SCRATCH R1.xyzw, R0.x ARRAY_BASE:{slot} ARRAY_SIZE:1
+        MEM_SCRATCH WRITE_ACK 0 R1.xyzw ES:3 AS:1
+        LOOP_END @top
+        end: NOP EOP""")
+    result = run("validate", "-t", "cypress", "a.asm", status=0 if holds else 1)
+    assert ("sb.wait-ack" in result.err) != holds

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compiler/backend/linear_scan.h"
+#include "intel/compiler/ir/logical.h"
 #include "intel/compiler/passes.h"
 #include "intel/compiler/performance.h"
 #include "intel/compiler/regalloc/spill.h"
@@ -15,14 +16,19 @@ namespace {
 using backend::Placement;
 using backend::RegisterRequest;
 
-// The checker compares these names with what the registers turn out to hold.
+// The checker compares these names with what the registers turn out to hold. What a spill or fill
+// moves keeps the name that it has elsewhere.
 void name_values(Shader& shader) {
-  const auto name = [](Reg& reg) {
-    if (!reg.is_vgrf()) return;
-    reg.value = reg.nr;
-    reg.value_offset = reg.offset;
-  };
   for (Inst* inst : shader.insts) {
+    const bool stores = inst->has_side_effects;
+    const Reg* moved = inst->spill_slot == Inst::kNoSlot ? nullptr
+                       : stores                          ? &inst->src[send::kPayload1]
+                                                         : &inst->dst;
+    const auto name = [moved](Reg& reg) {
+      if (!reg.is_vgrf() || reg.value != Reg::kNoValue || &reg == moved) return;
+      reg.value = reg.nr;
+      reg.value_offset = reg.offset;
+    };
     name(inst->dst);
     for (Reg& src : inst->srcs()) name(src);
   }
@@ -73,8 +79,10 @@ class Attempt {
     find_spill_costs();
     const std::vector<uint32_t> victims = backend::choose_spills(
         requests_, intervals_, file_, available_ - std::min(slack, available_));
-    if (!victims.empty()) spill_registers(shader_, victims);
-    return !victims.empty();
+    if (victims.empty()) return false;
+    spill_registers(shader_, victims);
+    if (kValidatorsBuilt) name_values(shader_);
+    return true;
   }
 
  private:

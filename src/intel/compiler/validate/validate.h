@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "compiler/backend/operand_names.h"
 #include "intel/compiler/ir/shader.h"
 #include "util/diagnostic.h"
 
@@ -13,6 +14,9 @@ std::span<const Rule> ir_rules();
 namespace validator {
 // Every brw.* rule that applies to the shader's device and phase.
 Findings validate(const Shader& shader);
+// Whether allocation has kept the instructions and operands that the shader had before it.
+backend::OperandNames operand_names(const Shader& shader);
+Findings validate_against(const backend::OperandNames& before, const Shader& shader);
 }  // namespace validator
 using validator::validate;
 #endif

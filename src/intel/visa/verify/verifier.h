@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "compiler/backend/operand_names.h"
 #include "intel/visa/g4/ir.h"
 #include "intel/visa/options.h"
 #include "util/diagnostic.h"
@@ -17,6 +18,12 @@ std::span<const Rule> verifier_rules();
 Findings verify_kernel(const Kernel& kernel, Pass after);
 // The rules that need no other instruction than this one and its def-use neighbours.
 Findings verify_inst(const Kernel& kernel, const Inst& inst, Pass after);
+
+namespace validator {
+// Whether allocation has kept the instructions and operands that the kernel had before it.
+backend::OperandNames operand_names(const Kernel& kernel);
+Findings verify_against(const backend::OperandNames& before, const Kernel& kernel);
+}  // namespace validator
 
 // The modes that do not stop: on standard error, or in `<name>.g4verify.dump.txt` with an index
 // that runs across all threads. A kernel's first report in `new_dump` mode empties the file.

@@ -7,6 +7,7 @@ r600_isa = custom_target('r600_isa',
 
 libr600_isa = static_library('caprock_r600_isa',
   files(
+    'acknowledgements.cpp',
     'alu_eval.cpp',
     'assemble.cpp',
     'bytecode.cpp',

@@ -65,6 +65,7 @@ class Validator {
       if (entry.inst.info().kind == CfKind::fetch) check_fetch_clause(entry);
       if (entry.inst.info().kind >= CfKind::export_) check_write(entry.inst);
     }
+    check_acknowledgements(program_, launch_, findings_);
     return std::move(findings_);
   }
 

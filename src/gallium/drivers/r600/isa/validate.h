@@ -12,6 +12,7 @@ namespace caprock::r600 {
 inline constexpr std::string_view kRuleGroupResources = "sb.group-resources";
 inline constexpr std::string_view kRuleClauseLocal = "sb.clause-local";
 inline constexpr std::string_view kRuleStackDepth = "sb.stack-depth";
+inline constexpr std::string_view kRuleWaitAck = "sb.wait-ack";
 inline constexpr std::string_view kRuleSrcAllocated = "sb.src-allocated";
 inline constexpr std::string_view kRuleDstAllocated = "sb.dst-allocated";
 
@@ -24,6 +25,9 @@ constexpr unsigned least_stack_entries(Chip chip, unsigned loops, unsigned pushe
 
 // With a launch state it also checks the register count and the stack size.
 Findings validate_bytecode(const Bytecode& program, const LaunchState* launch);
+
+// kRuleWaitAck alone. Only a launch state tells which fetches read the results of RAT operations.
+void check_acknowledgements(const Bytecode& program, const LaunchState* launch, Findings& findings);
 
 // What is wrong with a group's slots, read ports and constants; empty if nothing is.
 std::string check_group_resources(Chip chip, const AluGroup& group,

@@ -56,6 +56,9 @@ class Runner final : public PassRunner {
     const uint32_t limit = context().options.register_limit;
     SpillCounts counts;
     run_pass(kAllocate, [&] {
+#ifndef NDEBUG
+      if (context().validates()) before_allocation_ = validator::operand_names(shader_);
+#endif
       counts = allocate(shader_, limit ? limit : kFirstClauseTemp);
       return true;
     });
@@ -70,7 +73,9 @@ class Runner final : public PassRunner {
 
   Findings validate() override {
 #ifndef NDEBUG
-    return sb::validate(shader_);
+    Findings findings = sb::validate(shader_);
+    if (!findings.empty() || before_allocation_.empty()) return findings;
+    return validator::validate_against(before_allocation_, shader_);
 #else
     return {};
 #endif
@@ -87,6 +92,7 @@ class Runner final : public PassRunner {
   }
 
   Shader& shader_;
+  backend::OperandNames before_allocation_;
 };
 
 void print_statistics(const CompileContext& context, std::string_view label, const Bytecode& code,

@@ -55,6 +55,10 @@ std::span<const Rule> rules() {
        "hardware would read the wrong operands without a fault"},
       {kRuleStackDepth, "the declared stack size covers the control flow",
        "an overflow corrupts another wavefront's masks"},
+      {kRuleWaitAck,
+       "in machine code, WAIT_ACK lies on every path from a scratch write to a read of its slot, "
+       "and from a RAT operation to the fetch of its result",
+       "writes complete in the background, so the read may come first"},
   };
   return kRules;
 }
@@ -82,6 +86,9 @@ class Validator {
       for (Instr* first = block->instrs.first(); first;) first = check_clause(*first);
     check_stack();
     check_allocation(shader_, findings_);
+    if (!findings_.empty()) return std::move(findings_);
+    for (const Block* block : shader_.blocks)
+      for (const Instr& instr : block->instrs) check_vectors(instr);
     return std::move(findings_);
   }
 
@@ -209,6 +216,25 @@ class Validator {
       if (!masked && !(has_register(value) && in_its_file))
         report(kRuleDstAllocated, instr, "%{} is in none of the {} registers", result,
                shader_.gpr_count);
+    }
+  }
+
+  // A fetch or write has one register number for each vector, even where a part is never read.
+  void check_vectors(const Instr& instr) {
+    uint16_t gpr = kNoGpr;
+    const auto is_apart = [&](ValueId id) {
+      const uint16_t before = std::exchange(gpr, shader_.values[id].gpr);
+      return before != kNoGpr && before != gpr;
+    };
+    for (ValueId result : instr.dsts())
+      if (instr.kind == InstrKind::fetch && result != kNoValue && is_apart(result))
+        report(kRuleDstAllocated, instr, "%{} is not in the register of the other results", result);
+    if (instr.kind != InstrKind::fetch && instr.kind != InstrKind::write) return;
+    for (const SourceVector& vector : source_vectors(instr)) {
+      gpr = kNoGpr;
+      for (const Operand& source : vector.operands)
+        if (source.is_value() && is_apart(source.id))
+          report(kRuleSrcAllocated, instr, "%{} is not in the register of its vector", source.id);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 
+#include "compiler/backend/operand_names.h"
 #include "gallium/drivers/r600/isa/validate.h"
 #include "gallium/drivers/r600/sb/ir.h"
 #include "util/diagnostic.h"
@@ -28,6 +29,12 @@ Findings validate(const Shader& shader);
 
 // Follows which value each register holds. The shader must keep all the other rules.
 void check_allocation(const Shader& shader, Findings& findings);
+
+namespace validator {
+// Whether allocation has kept the instructions and sources that a valid shader had before it.
+backend::OperandNames operand_names(const Shader& shader);
+Findings validate_against(const backend::OperandNames& before, const Shader& shader);
+}  // namespace validator
 
 Finding make_finding(const Shader& shader, std::string_view rule, const Instr& instr,
                      std::string message);

@@ -122,9 +122,10 @@ class Simulator final : public sim::Executor {
       : program_(program),
         launch_(launch_state(program_)),
         code_(decode(launch_.chip, program.code)) {
-    // What breaks a rule would compute something else on hardware.
-    const Findings findings = validate_bytecode(code_, &launch_);
-    if (!findings.empty()) fault_instruction("{}", findings[0].describe());
+    // What breaks a rule would compute something else on hardware. A missing wait faults when it
+    // matters.
+    for (const Finding& finding : validate_bytecode(code_, &launch_))
+      if (finding.rule != kRuleWaitAck) fault_instruction("{}", finding.describe());
     for (unsigned op = 0; op < kNumAluOps; ++op)
       alu_functions_[op] = alu_function(launch_.chip, static_cast<AluOp>(op));
   }

@@ -247,7 +247,7 @@ Findings findings_of(std::string_view marked, bool broken) {
 }
 
 TEST(SbRules, EachBreaksAndItsNearMissHolds) {
-  std::set<std::string_view> covered;
+  std::set<std::string_view> covered = {kRuleWaitAck};  // Of machine code: see test_r600.py.
   for (const Case& test : kCases) {
     SCOPED_TRACE(test.text);
     const Findings broken = findings_of(test.text, true);
