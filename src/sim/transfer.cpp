@@ -28,9 +28,9 @@ void for_each_row(const ImageView& destination, const Box& box, const ImageView&
       move(row_at(destination, box.origin, y, layer), row_at(source, from, y, layer), extent[0]);
 }
 
-Texel average_of_samples(const ImageView& view, const uint8_t* samples) {
+Texel resolved(const ImageView& view, const uint8_t* samples, bool averages) {
   const FormatInfo& format = *view.format;
-  if (format.is_integer()) return unpack_texel(format, samples);
+  if (!averages || format.is_integer()) return unpack_texel(format, samples);
   Color sum{};
   for (uint32_t sample = 0; sample < view.samples; ++sample) {
     const auto color = std::bit_cast<Color>(unpack_texel(format, samples + sample * format.bytes));
@@ -115,10 +115,10 @@ void copy(const ImageView& destination, const Box& box, const ImageView& source,
 }
 
 void resolve(const ImageView& destination, const Box& box, const ImageView& source,
-             const Offset& from) {
+             const Offset& from, bool averages) {
   for_each_row(destination, box, source, from, [&](uint8_t* to, const uint8_t* row, size_t texels) {
     for (size_t x = 0; x < texels; ++x)
-      pack_texel(*destination.format, average_of_samples(source, row + x * texel_bytes(source)),
+      pack_texel(*destination.format, resolved(source, row + x * texel_bytes(source), averages),
                  to + x * texel_bytes(destination));
   });
 }

@@ -27,9 +27,9 @@ void fill(const ImageView& destination, const Box& box, const Texel& value);
 void copy(const ImageView& destination, const Box& box, const ImageView& source,
           const Offset& from);
 
-// Averages each texel's samples, or takes the first of integers.
+// Takes each texel's first sample, or their mean if it `averages` and they are not integers.
 void resolve(const ImageView& destination, const Box& box, const ImageView& source,
-             const Offset& from);
+             const Offset& from, bool averages);
 
 // Opposite corners of a region in x, y and z. Their order mirrors it.
 using Corners = std::array<Offset, 2>;

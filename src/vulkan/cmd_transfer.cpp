@@ -176,7 +176,7 @@ void CmdResolveImage(VkCommandBuffer commands, VkImage source, VkImageLayout, Vk
                       given.dstOffset);
       sim::resolve(to.view,
                    {to.origin, to.extent_of(given.extent, given.srcSubresource.layerCount)},
-                   from.view, from.origin);
+                   from.view, from.origin, true);
     });
 }
 

@@ -8,6 +8,54 @@
 namespace caprock::vk {
 namespace {
 
+using sim::DynamicState;
+
+struct DynamicValue {
+  VkDynamicState name;
+  PipelineParts part;
+  void (*copy)(DynamicState& to, const DynamicState& from);
+};
+
+template <auto member>
+void copy(DynamicState& to, const DynamicState& from) {
+  to.*member = from.*member;
+}
+
+constexpr DynamicValue kDynamicValues[] = {
+    {VK_DYNAMIC_STATE_VIEWPORT, kVertexShader, copy<&DynamicState::viewports>},
+    {VK_DYNAMIC_STATE_SCISSOR, kVertexShader, copy<&DynamicState::scissors>},
+    {VK_DYNAMIC_STATE_LINE_WIDTH, kVertexShader, copy<&DynamicState::line_width>},
+    {VK_DYNAMIC_STATE_LINE_STIPPLE_EXT, kVertexShader, copy<&DynamicState::line_stipple>},
+    {VK_DYNAMIC_STATE_DEPTH_BIAS, kVertexShader, copy<&DynamicState::depth_bias>},
+    {VK_DYNAMIC_STATE_DEPTH_BOUNDS, kFragmentShader, copy<&DynamicState::depth_bounds>},
+    {VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK, kFragmentShader,
+     copy<&DynamicState::stencil_compare_mask>},
+    {VK_DYNAMIC_STATE_STENCIL_WRITE_MASK, kFragmentShader, copy<&DynamicState::stencil_write_mask>},
+    {VK_DYNAMIC_STATE_STENCIL_REFERENCE, kFragmentShader, copy<&DynamicState::stencil_reference>},
+    {VK_DYNAMIC_STATE_BLEND_CONSTANTS, kFragmentOutput, copy<&DynamicState::blend_constants>},
+};
+
+const Subpass* subpass_of(const VkGraphicsPipelineCreateInfo& info) {
+  return info.renderPass ? &info.renderPass->subpasses.at(info.subpass) : nullptr;
+}
+
+bool has_colors(const VkGraphicsPipelineCreateInfo& info) {
+  if (const Subpass* subpass = subpass_of(info))
+    return std::ranges::any_of(subpass->colors,
+                               [](uint32_t n) { return n != VK_ATTACHMENT_UNUSED; });
+  const auto* formats = find_chained<VkPipelineRenderingCreateInfo>(info.pNext);
+  return formats && formats->colorAttachmentCount;
+}
+
+// A library without the output part cannot know.
+bool may_have_depth_stencil(const VkGraphicsPipelineCreateInfo& info, PipelineParts given) {
+  if (const Subpass* subpass = subpass_of(info))
+    return subpass->depth_stencil != VK_ATTACHMENT_UNUSED;
+  const auto* formats = find_chained<VkPipelineRenderingCreateInfo>(info.pNext);
+  return !(given & kFragmentOutput) ||
+         (formats && (formats->depthAttachmentFormat || formats->stencilAttachmentFormat));
+}
+
 bool is_dynamic(const GraphicsState& state, VkDynamicState which) {
   return std::ranges::find(state.dynamic, which) != state.dynamic.end();
 }
@@ -139,40 +187,58 @@ sim::Rect to_rect(const VkRect2D& rect) {
           end(rect.offset.y, rect.extent.height)};
 }
 
-void GraphicsState::apply_to(sim::DynamicState& current) const {
-  const auto take = [&](VkDynamicState which, auto member) {
-    if (!is_dynamic(*this, which)) current.*member = values.*member;
-  };
-  take(VK_DYNAMIC_STATE_VIEWPORT, &sim::DynamicState::viewports);
-  take(VK_DYNAMIC_STATE_SCISSOR, &sim::DynamicState::scissors);
-  take(VK_DYNAMIC_STATE_LINE_WIDTH, &sim::DynamicState::line_width);
-  take(VK_DYNAMIC_STATE_LINE_STIPPLE_EXT, &sim::DynamicState::line_stipple);
-  take(VK_DYNAMIC_STATE_DEPTH_BIAS, &sim::DynamicState::depth_bias);
-  take(VK_DYNAMIC_STATE_BLEND_CONSTANTS, &sim::DynamicState::blend_constants);
-  take(VK_DYNAMIC_STATE_DEPTH_BOUNDS, &sim::DynamicState::depth_bounds);
-  take(VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK, &sim::DynamicState::stencil_compare_mask);
-  take(VK_DYNAMIC_STATE_STENCIL_WRITE_MASK, &sim::DynamicState::stencil_write_mask);
-  take(VK_DYNAMIC_STATE_STENCIL_REFERENCE, &sim::DynamicState::stencil_reference);
+uint32_t view_mask_of(const VkGraphicsPipelineCreateInfo& info) {
+  if (const Subpass* subpass = subpass_of(info)) return subpass->view_mask;
+  const auto* rendering = find_chained<VkPipelineRenderingCreateInfo>(info.pNext);
+  return rendering ? rendering->viewMask : 0;
+}
+
+void GraphicsState::add(const GraphicsState& library) {
+  parts |= library.parts;
+  for (const DynamicValue& value : kDynamicValues) {
+    if (!(library.parts & value.part)) continue;
+    value.copy(values, library.values);
+    if (is_dynamic(library, value.name)) dynamic.push_back(value.name);
+  }
+  const bool last_provokes =
+      (library.parts & kVertexShader ? library.fixed : fixed).input.last_vertex_provokes;
+  if (library.parts & kVertexInput) fixed.input = library.fixed.input;
+  fixed.input.last_vertex_provokes = last_provokes;
+  if (library.parts & kVertexShader) fixed.raster = library.fixed.raster;
+  if (library.parts & kFragmentShader) fixed.depth_stencil = library.fixed.depth_stencil;
+  if (library.parts & kFragmentOutput) {
+    fixed.multisample = library.fixed.multisample;
+    fixed.blend = library.fixed.blend;
+    shades_samples = library.shades_samples;
+  }
 }
 
 // Pointers to state that the pipeline cannot use may be anything.
-GraphicsState graphics_state_of(const VkGraphicsPipelineCreateInfo& info, const Subpass& subpass) {
-  GraphicsState state;
-  if (const VkPipelineDynamicStateCreateInfo* dynamic = info.pDynamicState)
-    state.dynamic = copy_of(dynamic->pDynamicStates, dynamic->dynamicStateCount);
-  read_vertex_input(*info.pVertexInputState, state.fixed.input);
-  read_assembly(*info.pInputAssemblyState, state.fixed.input);
-  read_rasterization(*info.pRasterizationState, state);
-  if (state.fixed.raster.discards) return state;
+void GraphicsState::add(const VkGraphicsPipelineCreateInfo& info, PipelineParts given) {
+  parts |= given;
+  for (uint32_t i = 0; info.pDynamicState && i < info.pDynamicState->dynamicStateCount; ++i)
+    for (const DynamicValue& value : kDynamicValues)
+      if (value.name == info.pDynamicState->pDynamicStates[i] && given & value.part)
+        dynamic.push_back(value.name);
+  if (given & kVertexInput) {
+    read_vertex_input(*info.pVertexInputState, fixed.input);
+    read_assembly(*info.pInputAssemblyState, fixed.input);
+  }
+  if (given & kVertexShader) read_rasterization(*info.pRasterizationState, *this);
+  if (fixed.raster.discards) return;
 
-  read_viewports(*info.pViewportState, state);
-  read_multisample(*info.pMultisampleState, state);
-  if (subpass.depth_stencil != VK_ATTACHMENT_UNUSED && info.pDepthStencilState)
-    read_depth_stencil(*info.pDepthStencilState, state);
-  const auto is_used = [](uint32_t attachment) { return attachment != VK_ATTACHMENT_UNUSED; };
-  if (std::ranges::any_of(subpass.colors, is_used) && info.pColorBlendState)
-    read_blend(*info.pColorBlendState, state);
-  return state;
+  if (given & kVertexShader) read_viewports(*info.pViewportState, *this);
+  if (given & (kFragmentShader | kFragmentOutput) && info.pMultisampleState)
+    read_multisample(*info.pMultisampleState, *this);
+  if (given & kFragmentShader && may_have_depth_stencil(info, given) && info.pDepthStencilState)
+    read_depth_stencil(*info.pDepthStencilState, *this);
+  if (given & kFragmentOutput && has_colors(info) && info.pColorBlendState)
+    read_blend(*info.pColorBlendState, *this);
+}
+
+void GraphicsState::apply_to(sim::DynamicState& current) const {
+  for (const DynamicValue& value : kDynamicValues)
+    if (!is_dynamic(*this, value.name)) value.copy(current, values);
 }
 
 }  // namespace caprock::vk

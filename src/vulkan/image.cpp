@@ -127,6 +127,12 @@ sim::ImageView Image::slices(Plane plane, uint32_t level) const {
   return result;
 }
 
+const sim::ImageView* ImageView::attachment(VkImageAspectFlags aspect) const {
+  if (aspect == VK_IMAGE_ASPECT_COLOR_BIT && color) return &*color;
+  if (aspect == VK_IMAGE_ASPECT_DEPTH_BIT && depth) return &*depth;
+  return aspect == VK_IMAGE_ASPECT_STENCIL_BIT && stencil ? &*stencil : nullptr;
+}
+
 sim::Texel clear_texel(const VkClearValue& value, VkImageAspectFlags aspect) {
   if (aspect == VK_IMAGE_ASPECT_COLOR_BIT) return std::bit_cast<sim::Texel>(value.color);
   const auto [depth, stencil] = value.depthStencil;

@@ -58,6 +58,9 @@ class Image {
 sim::Texel clear_texel(const VkClearValue& value, VkImageAspectFlags aspect);
 
 struct ImageView {
+  // Null for an aspect that the format lacks, and for none.
+  const sim::ImageView* attachment(VkImageAspectFlags aspect) const;
+
   sim::ImageView sampled;  // Of the aspect that was asked for, swizzled.
   // As an attachment: arrays of level 0, for each aspect that the format has.
   std::optional<sim::ImageView> color;

@@ -1,39 +1,71 @@
 #include "vulkan/pipeline.h"
 
+#include <optional>
+#include <stdexcept>
+
 #include "vulkan/descriptors.h"
 #include "vulkan/log.h"
 #include "vulkan/pipeline_cache.h"
-#include "vulkan/render_pass.h"
 
 namespace caprock::vk {
 namespace {
 
-bool keeps_ir(VkPipelineCreateFlags flags) {
-  return flags & VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
-}
-
 void build(Pipeline& pipeline, Device& device, PipelineCache* cache,
            const VkComputePipelineCreateInfo& info) {
-  pipeline.compute =
-      compile_shader(device, {info.stage, *info.layout, cache, keeps_ir(info.flags)});
+  pipeline.compute = compile_shader(device, cache, {info.stage, info.layout, info.flags});
+}
+
+// Returns the parts that `info` itself describes.
+PipelineParts add_libraries(Pipeline& pipeline, const VkGraphicsPipelineCreateInfo& info) {
+  const auto* linked = find_chained<VkPipelineLibraryCreateInfoKHR>(info.pNext);
+  for (uint32_t i = 0; linked && i < linked->libraryCount; ++i) {
+    const Pipeline& library = *linked->pLibraries[i];
+    pipeline.state.add(library.state);
+    if (library.vertex) pipeline.vertex = library.vertex;
+    if (library.fragment) pipeline.fragment = library.fragment;
+  }
+  if (const auto* own = find_chained<VkGraphicsPipelineLibraryCreateInfoEXT>(info.pNext))
+    return own->flags;
+  return pipeline.state.parts || info.flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR ? 0 : kAllParts;
+}
+
+std::optional<ShaderRequest> find_stage(const VkGraphicsPipelineCreateInfo& info,
+                                        VkShaderStageFlagBits wanted) {
+  std::optional<ShaderRequest> found;
+  for (const VkPipelineShaderStageCreateInfo& stage : std::span(info.pStages, info.stageCount)) {
+    if (stage.stage != VK_SHADER_STAGE_VERTEX_BIT && stage.stage != VK_SHADER_STAGE_FRAGMENT_BIT)
+      fail_unsupported("the device has no geometry, tessellation or mesh shaders");
+    if (stage.stage == wanted)
+      found.emplace(stage, info.layout, info.flags).view_mask = view_mask_of(info);
+  }
+  return found;
 }
 
 void build(Pipeline& pipeline, Device& device, PipelineCache* cache,
            const VkGraphicsPipelineCreateInfo& info) {
-  const Subpass& subpass = info.renderPass->subpasses[info.subpass];
-  pipeline.state = graphics_state_of(info, subpass);
-  const sim::FixedState& fixed = pipeline.state.fixed;
-  for (const VkPipelineShaderStageCreateInfo& stage : std::span(info.pStages, info.stageCount)) {
-    ShaderRequest request{stage, *info.layout, cache, keeps_ir(info.flags), subpass.view_mask};
-    if (stage.stage != VK_SHADER_STAGE_FRAGMENT_BIT) {
-      pipeline.vertex = compile_shader(device, request);
-    } else if (!fixed.raster.discards) {
-      request.samples = fixed.multisample.samples;
-      request.shades_samples = pipeline.state.shades_samples;
-      pipeline.fragment = compile_shader(device, request);
-    }
+  const PipelineParts given = add_libraries(pipeline, info);
+  GraphicsState& state = pipeline.state;
+  state.add(info, given);
+  if (given & kVertexShader) {
+    std::optional<ShaderRequest> vertex = find_stage(info, VK_SHADER_STAGE_VERTEX_BIT);
+    if (!vertex) fail_bad_input("a graphics pipeline needs a vertex shader");
+    pipeline.vertex = compile_shader(device, cache, std::move(*vertex));
   }
-  if (!pipeline.vertex) fail_bad_input("a graphics pipeline needs a vertex shader");
+  if (state.fixed.raster.discards) return pipeline.fragment.reset();
+
+  const uint32_t samples = state.fixed.multisample.samples;
+  std::optional<ShaderRequest> fragment;
+  if (given & kFragmentShader) {
+    fragment = find_stage(info, VK_SHADER_STAGE_FRAGMENT_BIT);
+  } else if (pipeline.fragment && state.parts & kFragmentOutput) {
+    const ShaderRequest& assumed = pipeline.fragment->request;
+    if (assumed.samples != samples || assumed.shades_samples != state.shades_samples)
+      fragment = assumed;
+  }
+  if (!fragment) return;
+  fragment->samples = samples;
+  fragment->shades_samples = state.shades_samples;
+  pipeline.fragment = compile_shader(device, cache, std::move(*fragment));
 }
 
 // One that fails does not stop the others.
@@ -62,8 +94,8 @@ VkResult create_each(Device& device, PipelineCache* cache, std::span<const Info>
 
 std::vector<const Shader*> Pipeline::shaders() const {
   std::vector<const Shader*> present;
-  for (const std::optional<Shader>* stage : {&vertex, &fragment, &compute})
-    if (*stage) present.push_back(&**stage);
+  for (const Shader* shader : {vertex.get(), fragment.get(), compute.get()})
+    if (shader) present.push_back(shader);
   return present;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "vulkan/graphics_state.h"
@@ -8,10 +8,11 @@
 
 namespace caprock::vk {
 
+// Stages are compiled apart, so a pipeline shares those of its libraries.
 struct Pipeline {
-  std::optional<Shader> vertex;
-  std::optional<Shader> fragment;
-  std::optional<Shader> compute;
+  std::shared_ptr<const Shader> vertex;
+  std::shared_ptr<const Shader> fragment;
+  std::shared_ptr<const Shader> compute;
   GraphicsState state;
 
   std::vector<const Shader*> shaders() const;

@@ -143,6 +143,15 @@ void fill_core_chain(const PhysicalDevice& device, void* chain) {
 void fill_extension_chain(void* chain) {
   if (auto* timelines = find_chained<VkPhysicalDeviceTimelineSemaphoreProperties>(chain))
     timelines->maxTimelineSemaphoreValueDifference = UINT64_MAX;
+  if (auto* resolves = find_chained<VkPhysicalDeviceDepthStencilResolveProperties>(chain))
+    *resolves = {resolves->sType,
+                 resolves->pNext,
+                 VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
+                 VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
+                 true,
+                 true};
+  if (auto* parts = find_chained<VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT>(chain))
+    *parts = {parts->sType, parts->pNext, true, true};
   if (auto* borders = find_chained<VkPhysicalDeviceCustomBorderColorPropertiesEXT>(chain))
     borders->maxCustomBorderColorSamplers = kMaxObjects;
   if (auto* lines = find_chained<VkPhysicalDeviceLineRasterizationPropertiesEXT>(chain))

@@ -45,8 +45,16 @@ VkResult CreateRenderPass(VkDevice, const VkRenderPassCreateInfo* info,
 VkResult CreateRenderPass2(VkDevice, const VkRenderPassCreateInfo2* info,
                            const VkAllocationCallbacks*, VkRenderPass* handle) {
   RenderPass pass = render_pass_of(*info);
-  for (uint32_t i = 0; i < info->subpassCount; ++i)
-    pass.subpasses[i].view_mask = info->pSubpasses[i].viewMask;
+  for (uint32_t i = 0; i < info->subpassCount; ++i) {
+    Subpass& subpass = pass.subpasses[i];
+    subpass.view_mask = info->pSubpasses[i].viewMask;
+    const auto* resolve =
+        find_chained<VkSubpassDescriptionDepthStencilResolve>(info->pSubpasses[i].pNext);
+    if (!resolve || !resolve->pDepthStencilResolveAttachment) continue;
+    subpass.depth_stencil_resolve = resolve->pDepthStencilResolveAttachment->attachment;
+    if (resolve->depthResolveMode) subpass.resolved_aspects |= VK_IMAGE_ASPECT_DEPTH_BIT;
+    if (resolve->stencilResolveMode) subpass.resolved_aspects |= VK_IMAGE_ASPECT_STENCIL_BIT;
+  }
   return create(handle, std::move(pass));
 }
 

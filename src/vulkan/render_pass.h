@@ -13,6 +13,9 @@ struct Subpass {
   std::vector<uint32_t> resolves;  // Empty, or one for each colour.
   uint32_t depth_stencil = VK_ATTACHMENT_UNUSED;
   uint32_t view_mask = 0;
+  VkImageAspectFlags tested_aspects = VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT;
+  uint32_t depth_stencil_resolve = VK_ATTACHMENT_UNUSED;
+  VkImageAspectFlags resolved_aspects = 0;  // Each takes its first sample.
 };
 
 struct RenderPass {

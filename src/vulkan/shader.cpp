@@ -34,8 +34,8 @@ Stage stage_of(VkShaderStageFlagBits stage) {
   switch (stage) {
     case VK_SHADER_STAGE_VERTEX_BIT: return Stage::vertex;
     case VK_SHADER_STAGE_FRAGMENT_BIT: return Stage::fragment;
-    case VK_SHADER_STAGE_COMPUTE_BIT: return Stage::compute;
-    default: fail_unsupported("the device has only vertex, fragment and compute shaders");
+
+    default: return Stage::compute;
   }
 }
 
@@ -52,16 +52,23 @@ spirv::TranslateOptions translate_options(const VkPipelineShaderStageCreateInfo&
   return options;
 }
 
+SharedWords words_of(const VkShaderModuleCreateInfo& info) {
+  return std::make_shared<std::vector<uint32_t>>(
+      copy_of(info.pCode, info.codeSize / sizeof(uint32_t)));
+}
+
 class ShaderCompiler {
  public:
-  ShaderCompiler(Device& device, const ShaderRequest& request)
+  ShaderCompiler(Device& device, PipelineCache* cache, Shader& shader)
       : device_(device),
         physical_(device.physical),
-        request_(request),
-        words_(request.stage.module->words),
-        entry_(translate_options(request.stage)) {}
+        cache_(cache),
+        shader_(shader),
+        request_(shader.request),
+        words_(*request_.words),
+        entry_(request_.entry) {}
 
-  Shader run() {
+  void run() {
     const uint32_t views = std::max(request_.view_mask, 1U);
     for (const unsigned view : set_bits(views)) {
       CompileContext context = make_context();
@@ -75,7 +82,6 @@ class ShaderCompiler {
       }
       if (!shader_.interface.reads_view_index) break;
     }
-    return std::move(shader_);
   }
 
  private:
@@ -139,24 +145,35 @@ class ShaderCompiler {
 
   Program compile_or_recall(nir::Shader& nir, uint32_t view, CompileContext& context) {
     const Target& target = *physical_.target;
-    if (!request_.cache || request_.keeps_ir || has_debug_variables())
-      return compile(nir, target, context);
+    if (!cache_ || request_.keeps_ir || has_debug_variables()) return compile(nir, target, context);
     const Digest key = cache_key(words_, entry_, context, view);
-    if (std::optional<Program> known = request_.cache->find(key)) return std::move(*known);
+    if (std::optional<Program> known = cache_->find(key)) return std::move(*known);
     Program program = compile(nir, target, context);
-    request_.cache->add(key, program);
+    cache_->add(key, program);
     return program;
   }
 
   Device& device_;
   const PhysicalDevice& physical_;
+  PipelineCache* cache_;
+  Shader& shader_;
   const ShaderRequest& request_;
   std::span<const uint32_t> words_;
-  spirv::TranslateOptions entry_;
-  Shader shader_;
+  const spirv::TranslateOptions& entry_;
 };
 
 }  // namespace
+
+ShaderRequest::ShaderRequest(const VkPipelineShaderStageCreateInfo& stage,
+                             const PipelineLayout* pipeline_layout, VkPipelineCreateFlags flags)
+    : entry(translate_options(stage)),
+      keeps_ir(flags & VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR) {
+  const auto* code = find_chained<VkShaderModuleCreateInfo>(stage.pNext);
+  if (!pipeline_layout || !(stage.module || code))
+    fail_bad_input("a shader needs a module and a layout");
+  words = stage.module ? stage.module->words : words_of(*code);
+  layout = *pipeline_layout;
+}
 
 const sim::Executor& Executable::executor() const {
   if (interpreter) return *interpreter;
@@ -170,14 +187,17 @@ const Executable& Shader::for_view(uint32_t view) const {
   return *executables.front();
 }
 
-Shader compile_shader(Device& device, const ShaderRequest& request) {
+std::shared_ptr<const Shader> compile_shader(Device& device, PipelineCache* cache,
+                                             ShaderRequest request) {
   const DefaultFloatModes modes;
-  return ShaderCompiler(device, request).run();
+  auto shader = std::make_shared<Shader>(Shader{std::move(request)});
+  ShaderCompiler(device, cache, *shader).run();
+  return shader;
 }
 
 VkResult CreateShaderModule(VkDevice, const VkShaderModuleCreateInfo* info,
                             const VkAllocationCallbacks*, VkShaderModule* module) {
-  return create(module, copy_of(info->pCode, info->codeSize / sizeof(uint32_t)));
+  return create(module, words_of(*info));
 }
 
 void DestroyShaderModule(VkDevice, VkShaderModule module, const VkAllocationCallbacks*) {

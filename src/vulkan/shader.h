@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/spirv/to_nir.h"
 #include "sim/raster/state.h"
 #include "vulkan/device.h"
 #include "vulkan/shader_interface.h"
@@ -13,8 +14,24 @@ namespace caprock::vk {
 
 class PipelineCache;
 
+using SharedWords = std::shared_ptr<const std::vector<uint32_t>>;
+
 struct ShaderModule {
-  std::vector<uint32_t> words;
+  SharedWords words;
+};
+
+// All that a compile needs. A library keeps it, in case linking brings other multisample state.
+struct ShaderRequest {
+  ShaderRequest(const VkPipelineShaderStageCreateInfo& stage, const PipelineLayout* pipeline_layout,
+                VkPipelineCreateFlags flags);
+
+  SharedWords words;
+  spirv::TranslateOptions entry;
+  PipelineLayout layout;
+  bool keeps_ir = false;
+  uint32_t view_mask = 0;
+  uint8_t samples = 1;
+  bool shades_samples = false;
 };
 
 // One stage, compiled for one view.
@@ -39,24 +56,16 @@ class Executable {
 struct Shader {
   const Executable& for_view(uint32_t view) const;
 
+  ShaderRequest request;
   ShaderInterface interface;
   std::vector<sim::Capture> captures;
   // One for each view if it reads the view's index, and otherwise one for all.
   std::vector<std::unique_ptr<Executable>> executables;
 };
 
-struct ShaderRequest {
-  const VkPipelineShaderStageCreateInfo& stage;
-  const PipelineLayout& layout;
-  PipelineCache* cache = nullptr;
-  bool keeps_ir = false;
-  uint32_t view_mask = 0;
-  uint8_t samples = 1;
-  bool shades_samples = false;
-};
-
 // The Error that it may throw names the shader as its file.
-Shader compile_shader(Device& device, const ShaderRequest& request);
+std::shared_ptr<const Shader> compile_shader(Device& device, PipelineCache* cache,
+                                             ShaderRequest request);
 
 }  // namespace caprock::vk
 

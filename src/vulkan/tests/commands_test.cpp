@@ -299,7 +299,7 @@ TEST(Devices, RefuseWhatTheyDoNotAdvertise) {
     EXPECT_EQ(vkCreateDevice(client->physical, &info, nullptr, &device),
               VK_ERROR_FEATURE_NOT_PRESENT);
   }
-  EXPECT_EQ(vkGetDeviceProcAddr(client->device, "vkCreateRenderPass2KHR"), nullptr);
+  EXPECT_EQ(vkGetDeviceProcAddr(client->device, "vkTrimCommandPoolKHR"), nullptr);
   EXPECT_NE(vkGetDeviceProcAddr(client->device, "vkCmdDrawIndirectCountKHR"), nullptr);
 }
 

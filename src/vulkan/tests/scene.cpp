@@ -9,6 +9,8 @@ namespace {
 
 constexpr VkImageLayout kGeneral = VK_IMAGE_LAYOUT_GENERAL;
 constexpr VkFormat kDepthFormat = VK_FORMAT_D32_SFLOAT_S8_UINT;
+constexpr VkClearValue kClearColor{{{0.2F, 0.4F, 0.6F, 0.8F}}};
+constexpr VkClearValue kClearDepth{.depthStencil = {0.75F, 3}};
 enum Attachment : uint32_t { kColor, kDepth, kFinal };
 
 template <class Items>
@@ -28,20 +30,27 @@ class Renderer {
                make_attachment(kDepthFormat, samples_, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT),
                make_attachment(scene_.format, 1, kColorUsage)};
     const BoundResources bound = client_.make_resources(scene_.bindings);
-    begin_pass();
-    draw_first_pass(bound);
-    if (has_second_pass()) draw_second_pass();
-    vkCmdEndRenderPass(client_.commands());
+    if (scene_.is_assembled_late) {
+      begin_rendering();
+      draw_first_pass(bound);
+      EXTENDED(client_, vkCmdEndRenderingKHR)(client_.commands());
+    } else {
+      begin_pass();
+      draw_first_pass(bound);
+      if (has_second_pass()) draw_second_pass();
+      vkCmdEndRenderPass(client_.commands());
+    }
 
     const bool has_final = has_second_pass() || samples_ > 1;
+    if (samples_ == 1) flat_depth_ = images_[kDepth];
     const size_t texel = sim::format_info(static_cast<sim::Format>(scene_.format)).bytes;
     const Buffer colors =
         client_.download(images_[has_final ? kFinal : kColor], VK_IMAGE_ASPECT_COLOR_BIT, texel);
     Buffer depths;
     Buffer stencils;
-    if (samples_ == 1) {
-      depths = client_.download(images_[kDepth], VK_IMAGE_ASPECT_DEPTH_BIT, 4);
-      stencils = client_.download(images_[kDepth], VK_IMAGE_ASPECT_STENCIL_BIT, 1);
+    if (flat_depth_.handle) {
+      depths = client_.download(flat_depth_, VK_IMAGE_ASPECT_DEPTH_BIT, 4);
+      stencils = client_.download(flat_depth_, VK_IMAGE_ASPECT_STENCIL_BIT, 1);
     }
     check(client_.submit());
     Picture picture{{colors.bytes.begin(), colors.bytes.end()},
@@ -106,12 +115,73 @@ class Renderer {
         client_.make(vkCreateFramebuffer, vkDestroyFramebuffer,
                      {TYPE(FRAMEBUFFER_CREATE_INFO), nullptr, 0, pass_, count(views), views,
                       kSceneSize, kSceneSize, scene_.view_mask ? 1 : scene_.layers});
-    const VkClearValue color{{{0.2F, 0.4F, 0.6F, 0.8F}}};
-    const VkClearValue clears[] = {color, {.depthStencil = {0.75F, 3}}, color};
+    const VkClearValue clears[] = {kClearColor, kClearDepth, kClearColor};
     const VkRenderPassBeginInfo begin{
         TYPE(RENDER_PASS_BEGIN_INFO),       nullptr,       pass_, framebuffer,
         {{0, 0}, {kSceneSize, kSceneSize}}, count(clears), clears};
     vkCmdBeginRenderPass(client_.commands(), &begin, VK_SUBPASS_CONTENTS_INLINE);
+  }
+
+  void begin_rendering() {
+    VkRenderingAttachmentInfo color{.sType = TYPE(RENDERING_ATTACHMENT_INFO),
+                                    .imageView = images_[kColor].view,
+                                    .imageLayout = kGeneral,
+                                    .resolveImageLayout = kGeneral,
+                                    .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                    .clearValue = kClearColor};
+    VkRenderingAttachmentInfo depth = color;
+    depth.imageView = images_[kDepth].view;
+    depth.clearValue = kClearDepth;
+    if (samples_ > 1) {
+      flat_depth_ = make_attachment(kDepthFormat, 1, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+      color.resolveMode = VK_RESOLVE_MODE_AVERAGE_BIT;
+      color.resolveImageView = images_[kFinal].view;
+      depth.resolveMode = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
+      depth.resolveImageView = flat_depth_.view;
+    }
+    const VkRenderingInfo info{TYPE(RENDERING_INFO),
+                               nullptr,
+                               0,
+                               {{0, 0}, {kSceneSize, kSceneSize}},
+                               scene_.layers,
+                               scene_.view_mask,
+                               1,
+                               &color,
+                               &depth,
+                               &depth};
+    EXTENDED(client_, vkCmdBeginRenderingKHR)(client_.commands(), &info);
+  }
+
+  VkPipeline make_pipeline(const VkGraphicsPipelineCreateInfo& info) {
+    VkPipeline pipeline = nullptr;
+    check(vkCreateGraphicsPipelines(client_.device, nullptr, 1, &info, nullptr, &pipeline));
+    return client_.own(pipeline, vkDestroyPipeline);
+  }
+
+  // The fragment shader's library does not know the number of samples.
+  VkPipeline link_libraries(const VkGraphicsPipelineCreateInfo& whole) {
+    VkPipelineRenderingCreateInfo formats{TYPE(PIPELINE_RENDERING_CREATE_INFO),
+                                          nullptr,
+                                          scene_.view_mask,
+                                          1,
+                                          &scene_.format,
+                                          kDepthFormat,
+                                          kDepthFormat};
+    VkPipeline libraries[4];
+    for (uint32_t i = 0; i < 4; ++i) {
+      const VkGraphicsPipelineLibraryCreateInfoEXT part{
+          TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), &formats, 1U << i};
+      VkGraphicsPipelineCreateInfo info = whole;
+      info.pNext = &part;
+      info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+      info.stageCount = i == 1 || i == 2;
+      info.pStages += i == 2;
+      if (i < 3) info.pMultisampleState = nullptr;
+      libraries[i] = make_pipeline(info);
+    }
+    const VkPipelineLibraryCreateInfoKHR linked{TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), nullptr, 4,
+                                                libraries};
+    return make_pipeline({.sType = whole.sType, .pNext = &linked, .layout = whole.layout});
   }
 
   void bind_pipeline(Scene state, uint32_t subpass, VkPipelineLayout layout) {
@@ -176,10 +246,8 @@ class Renderer {
                                             layout,
                                             pass_,
                                             subpass};
-    VkPipeline pipeline = nullptr;
-    check(vkCreateGraphicsPipelines(client_.device, nullptr, 1, &info, nullptr, &pipeline));
     vkCmdBindPipeline(client_.commands(), VK_PIPELINE_BIND_POINT_GRAPHICS,
-                      client_.own(pipeline, vkDestroyPipeline));
+                      scene_.is_assembled_late ? link_libraries(info) : make_pipeline(info));
   }
 
   void bind_vertices(const std::vector<Vertex>& vertices) {
@@ -225,6 +293,7 @@ class Renderer {
   const Scene& scene_;
   uint32_t samples_;
   std::vector<Image> images_;
+  Image flat_depth_;  // With one sample, or resolved.
   VkRenderPass pass_ = nullptr;
 };
 

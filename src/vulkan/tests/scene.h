@@ -47,6 +47,8 @@ struct Scene {
   VkPipelineColorBlendStateCreateInfo blend;
   std::vector<VkDynamicState> dynamic;
 
+  // The pipeline is linked from four libraries, and there is no render pass object.
+  bool is_assembled_late = false;
   // The body of a second subpass's fragment shader, which reads the first one's colours as `first`.
   std::string second_pass;
   // In place of one draw of all the vertices.
@@ -57,7 +59,7 @@ struct Scene {
 
 struct Picture {
   std::vector<uint8_t> colors;
-  std::vector<uint8_t> depths;  // Only with one sample.
+  std::vector<uint8_t> depths;  // Unless they have several samples and are not resolved.
   std::vector<uint8_t> stencils;
   std::vector<Binding> bindings;
 };

@@ -275,11 +275,17 @@ void add_resources(Scenes& all) {
   };
 }
 
+void add_late_twins(Scenes& all) {
+  for (const std::string name : {"flat_4_1", "flipped_viewport", "depth_bias", "stencil_3",
+                                 "blend_8", "multiview", "samples", "centroid"})
+    (all["late_" + name] = all.at(name)).is_assembled_late = true;
+}
+
 const Scenes& scenes() {
   static const Scenes all = [] {
     Scenes made;
     for (const auto add : {add_geometry, add_points_and_lines, add_draws, add_tests, add_blending,
-                           add_multisampling, add_resources})
+                           add_multisampling, add_resources, add_late_twins})
       add(made);
     return made;
   }();
