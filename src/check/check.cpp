@@ -100,13 +100,12 @@ Report check_compile(const nir::Shader& shader, const Target* target, const Comp
   CompileContext context = given;
   context.options.exact = options.exact;
   const Compiled compiled = compile_copy(shader, target, context);
-  const Interface interface(shader);
   const nir::Interpreter reference(shader, compiled.subgroup_size);
-  const Evidence evidence = search_inputs(reference, interface, options);
+  const auto evidence = evidence_for(shader, reference, compiled.subgroup_size, options);
   Report report;
   if (reference.sees_subgroups()) report.subgroup_size_seen = compiled.subgroup_size;
   const auto run = [&](const Round& round) { return compare(round, *compiled.executor); };
-  if (const Round* wrong = judge(reference, evidence, run, report))
+  if (const Round* wrong = judge(reference, *evidence, run, report))
     find_wrong_pass(shader, target, context, compiled.subgroup_size, *wrong, report);
   return report;
 }

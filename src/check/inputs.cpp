@@ -58,12 +58,16 @@ class Generator {
   // Round numbers and flat colours keep arithmetic exact, and take the branches that test for them.
   bool is_plain() const { return round_ % 4 == 3; }
 
+  // Scales of 1 and black pictures suit any filter.
+  bool is_plainest() const { return round_ % 8 == (interface_.stage == Stage::compute ? 3 : 7); }
+
   Style style() {
     constexpr Style kFirst[] = {{IntegerStyle::counts, RealStyle::unit},
                                 {IntegerStyle::tiny, RealStyle::signed_},
                                 {IntegerStyle::small, RealStyle::full_precision}};
     Style chosen = round_ < std::size(kFirst) ? kFirst[round_] : Style::random(random_);
-    if (is_plain()) chosen.reals = RealStyle::round_numbers;
+
+    if (is_plain()) chosen.reals = is_plainest() ? RealStyle::one : RealStyle::round_numbers;
     chosen.addresses = interface_.uses_addresses;
     return chosen;
   }
@@ -106,8 +110,9 @@ class Generator {
     region.bytes.resize(sim::image_bytes(region.shape));
     const sim::FormatInfo& format = sim::format_info(region.shape.format);
     if (format.numeric == sim::Numeric::unorm) {
-      const bool flat = is_plain() && !random_.one_in(3);
-      const uint64_t colour = flat ? random_.pick<uint64_t>({0, ~uint64_t{0}}) : 0;
+      const bool flat = is_plainest() || (is_plain() && !random_.one_in(3));
+      const uint64_t colour =
+          flat && !is_plainest() ? random_.pick<uint64_t>({0, ~uint64_t{0}}) : 0;
       for (size_t at = 0; at + 8 <= region.bytes.size(); at += 8)
         write_field(region.bytes, at, 8, flat ? colour : random_.bits());
       return region;

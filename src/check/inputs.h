@@ -33,6 +33,7 @@ struct Inputs {
   uint32_t instance_index = 0;
   bool front_facing = true;
   std::vector<sim::FragmentQuad> quads;
+  uint32_t followed = 0;  // The invocation whose path is observed; it changes no result.
 };
 
 // The elements of a descriptor array that have their own region; later ones share these.

@@ -24,6 +24,8 @@ enum class FieldKind : uint8_t {
 
 // One scalar of an input.
 struct Field {
+  bool is_real() const { return kind == FieldKind::real || kind == FieldKind::varying; }
+
   uint32_t offset;
   uint8_t bytes;
   FieldKind kind;

@@ -1,17 +1,16 @@
 #include "check/mutation.h"
 
 #include <algorithm>
-#include <bit>
+
 #include <cmath>
 
-#include "compiler/nir/constant_eval.h"
+#include "check/solver.h"
 #include "compiler/nir/float_ops.h"
-#include "util/bits.h"
 
 namespace caprock::check {
 namespace {
 
-using nir::interp::Decision;
+using nir::interp::Condition;
 using nir::interp::Origins;
 
 bool looks_real(uint64_t bits) {
@@ -38,12 +37,10 @@ class Knob {
                read.size == 8 ? FieldKind::address : FieldKind::integer};
   }
 
-  bool is_real() const { return field.kind == FieldKind::real || field.kind == FieldKind::varying; }
   bool is_bulk_data() const {
     return region_->kind == Region::descriptor && region_->layout->in_array(offset_);
   }
   uint64_t get() const { return read_field(region_->bytes, offset_, field.bytes); }
-  double real() const { return nir::float_ops::decode({field.bytes * 8U}, get()); }
 
   // A field of an array changes in all its elements, in every other one, or only here.
   void set(uint64_t value, Random& random) const {
@@ -89,105 +86,47 @@ Style any_style(const Inputs& inputs, Random& random) {
   return style;
 }
 
-// The input is taken to reach the operand unchanged, shifted or scaled.
-double steered_real(double input, double operand, double wanted, Random& random) {
-  const double past =
-      wanted == operand ? random.pick({-1.0, 1.0}) : std::copysign(1.0, wanted - operand);
-  const double goal =
-      wanted + past * random.pick({0.0, 0.125, 0.125, 1.0}) * std::max(std::abs(wanted), 0.5);
-  if (input == operand) return goal;
-  const double guess = random.pick(
-      {input + (goal - operand), input * goal / operand, -input, 0.0, input * 16, input / 16});
-  return std::isfinite(guess) && std::abs(guess) < 1e6 ? guess : 0;
-}
-
-// A value near the other operand that gives the comparison its other outcome.
-uint64_t flipping_operand(const Decision& decision, unsigned side, Random& random) {
-  std::array<uint64_t, 2> operands = decision.operands;
-  const auto outcome = [&] {
-    return nir::evaluate_scalar(decision.op, decision.bit_size, operands);
-  };
-  const auto before = outcome();
-  for (const int64_t distance : {random.pick({0, 0, 0, 3, -3}), 0, 1, -1}) {
-    operands[side] = (decision.operands[side ^ 1] + distance) & low_bits(decision.bit_size);
-    if (outcome() != before) break;
+// Returns whether it changed any.
+bool flip(Inputs& inputs, const Observation& seen, size_t condition, Random& random,
+          uint64_t& work) {
+  std::vector<Field> fields;
+  for (const Observation::Read& read : seen.path_reads) {
+    Field field = read.size ? Knob(inputs, read).field : Field{0, 0, FieldKind::address};
+    if (read.size && field.kind == FieldKind::address && !inputs.interface->uses_addresses)
+      field.kind = FieldKind::integer;
+    fields.push_back(field);
   }
-  return operands[side];
-}
-
-// The input is taken to reach the operand as a field of bits, or moved, or scaled.
-uint64_t steered_integer(uint64_t input, uint64_t operand, uint64_t goal,
-                         nir::interp::BitField field, Random& random) {
-  if (field.mask != ~0U && (input & field.mask) >> field.shift == operand) {
-    const uint64_t placed = goal << field.shift;
-    return (input & ~uint64_t{field.mask}) |
-           ((placed & ~uint64_t{field.mask} ? ~input : placed) & field.mask);
-  }
-  if (input == operand || !random.one_in(3)) return input + ((goal - operand) << field.shift);
-  if (operand && goal < 1 << 16 && random.one_in(2))
-    return std::max<uint64_t>(input, 1) * goal / operand;
-  return random.one_in(4) ? random.bits()
-                          : std::max<uint64_t>(random.pick({input, goal}), 1) << random.below(12);
-}
-
-bool steer_comparison(Inputs& inputs, const Observation& seen, const Decision& decision,
-                      Random& random) {
-  unsigned side = random.below(2);
-  if (!decision.origins[side]) side ^= 1;
-  const nir::interp::BitField field = decision.fields[side];
-  const std::vector<Knob> knobs =
-      knobs_behind(inputs, seen,
-                   field.input && !random.one_in(4) ? field.input : decision.origins[side], random);
-  if (knobs.empty()) return false;
-  const uint64_t operand = decision.operands[side];
-  const uint64_t wanted = decision.operands[side ^ 1];
-  const auto direct = std::ranges::find_if(
-      knobs, [&](const Knob& knob) { return (knob.get() & field.mask) >> field.shift == operand; });
-  const Knob& knob =
-      direct != knobs.end() && random.one_in(2) ? *direct : knobs[random.below(knobs.size())];
-  const bool is_float = nir::op_info(decision.op).input_types[0].base == nir::BaseType::float_;
-  const auto number = [&](uint64_t bits) {
-    return is_float ? nir::float_ops::decode({decision.bit_size}, bits)
-                    : static_cast<double>(sign_extend(bits, decision.bit_size));
-  };
-  if (knob.is_real())
-    knob.set(
-        encode_real(knob.field, steered_real(knob.real(), number(operand), number(wanted), random)),
-        random);
-  else if (is_float)
-    knob.redraw(any_style(inputs, random), random);
-  else
-    knob.set(steered_integer(knob.get(), operand, flipping_operand(decision, side, random), field,
-                             random),
-             random);
-  return true;
-}
-
-// A branch may wait for several comparisons at once. They come shortly before it, and read no input
-// that it does not.
-bool steer_condition(Inputs& inputs, const Observation& seen, const Decision& branch,
-                     Random& random) {
-  constexpr unsigned kReach = 8;
-  bool changed = false;
-  const Decision* decision = &branch;
-  for (unsigned back = 0; back < kReach && decision != seen.decisions.data(); ++back) {
-    --decision;
-    const Origins origins = decision->origins[0] | decision->origins[1];
-    const bool feeds = !decision->is_branch && origins && !(origins & ~branch.origins[0]);
-    if (feeds && (decision->outcomes == branch.outcomes || random.one_in(3)))
-      changed |= steer_comparison(inputs, seen, *decision, random);
-  }
-  return changed;
+  const Solution solution = flip_condition(seen.path, condition, fields, random);
+  work += solution.work;
+  for (const Solution::Change& change : solution.changes)
+    Knob(inputs, seen.path_reads[change.input]).set(change.value, random);
+  return !solution.changes.empty();
 }
 
 }  // namespace
 
-void steer(Inputs& inputs, const Observation& seen, const Decision& decision, Random& random) {
-  if (decision.is_branch ? !random.one_in(4) && steer_condition(inputs, seen, decision, random)
-                         : steer_comparison(inputs, seen, decision, random))
-    return;
-  const std::vector<Knob> knobs =
-      knobs_behind(inputs, seen, decision.origins[0] | decision.origins[1], random);
+bool steer(Inputs& inputs, const Observation& seen, uint32_t decision, Random& random,
+           uint64_t& work) {
+  std::vector<size_t> occasions;
+  for (size_t n = 0; n < seen.path.conditions.size(); ++n)
+    if (const Condition& condition = seen.path.conditions[n];
+        condition.kind != Condition::in_bounds && condition.decision == decision)
+      occasions.push_back(n);
+  return !occasions.empty() &&
+         flip(inputs, seen, occasions[random.one_in(2) ? 0 : random.below(occasions.size())],
+              random, work);
+}
+
+bool bring_in_bounds(Inputs& inputs, const Observation& seen, Random& random, uint64_t& work) {
+  const auto& conditions = seen.path.conditions;
+  const auto stray = std::ranges::find_if(conditions, [&](const Condition& condition) {
+    return condition.kind == Condition::in_bounds && !seen.path.terms[condition.term].value;
+  });
+  return stray != conditions.end() && flip(inputs, seen, stray - conditions.begin(), random, work);
+}
+
+void shake(Inputs& inputs, const Observation& seen, Origins origins, Random& random) {
+  const std::vector<Knob> knobs = knobs_behind(inputs, seen, origins, random);
   if (knobs.empty() || random.one_in(8)) vary_launch(inputs, random);
   const Style style = any_style(inputs, random);
   for (uint64_t changes = knobs.empty() ? 0 : random.between(1, std::min<int64_t>(knobs.size(), 6));
@@ -202,7 +141,7 @@ bool learn_floats(Interface& interface, Inputs& inputs, const Observation& seen,
     Region& region = inputs.regions[read.position.region];
     if (!(read.origin & seen.misread) || !region.layout || read.size != sizeof(float)) continue;
     const Knob knob(inputs, read);
-    if (knob.is_real() || looks_real(knob.get()) || knob.get() == 0) continue;
+    if (knob.field.is_real() || looks_real(knob.get()) || knob.get() == 0) continue;
     const Field as_real{0, sizeof(float), FieldKind::real};
     knob.set(draw(as_real, style, random), random);
     learned = true;

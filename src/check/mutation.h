@@ -5,9 +5,14 @@
 // Changes to a round's inputs, guided by what the interpreter saw them do.
 namespace caprock::check {
 
-// Aims at the other outcome of a branch or comparison.
-void steer(Inputs& inputs, const Observation& seen, const nir::interp::Decision& decision,
-           Random& random);
+// These two solve for the followed invocation, and add what that took to `work`. They return false,
+// and change nothing, if they find no way. The first aims at a decision's other outcome.
+bool steer(Inputs& inputs, const Observation& seen, uint32_t decision, Random& random,
+           uint64_t& work);
+bool bring_in_bounds(Inputs& inputs, const Observation& seen, Random& random, uint64_t& work);
+
+// Draws some of the inputs behind a value again.
+void shake(Inputs& inputs, const Observation& seen, nir::interp::Origins origins, Random& random);
 
 // Retypes the integers that the shader reads as floats, in the interface that the inputs were made
 // for. Returns whether there were any.

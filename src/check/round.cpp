@@ -33,7 +33,7 @@ nir::interp::Origins loop_origins(const Watch& watch) {
     most = std::max(most, decision.is_branch ? decision.count : 0);
   nir::interp::Origins origins = 0;
   for (const auto& decision : watch.decisions)
-    if (decision.is_branch && decision.count > most / 64) origins |= decision.origins[0];
+    if (decision.is_branch && decision.count > most / 64) origins |= decision.origins;
   return origins;
 }
 
@@ -128,7 +128,7 @@ Observation observe(const nir::Interpreter& interpreter, const Inputs& inputs, b
                     uint64_t step_limit) {
   Observation seen;
   Trial trial(inputs);
-  Watch watch(exact);
+  Watch watch(exact, inputs.followed);
   try {
     seen.profile = trial.run(interpreter.watched_by(watch), {.step_limit = step_limit});
     if (watch.memory.found_late_races()) {
@@ -156,6 +156,13 @@ Observation observe(const nir::Interpreter& interpreter, const Inputs& inputs, b
   for (size_t n = 0; n < watch.inputs.size(); ++n)
     if (const auto position = trial.position_of(watch.inputs[n].address))
       seen.reads.push_back({*position, watch.inputs[n].size, uint64_t{1} << (n % 64)});
+  for (const nir::interp::InputRead& read : watch.path.inputs) {
+    const auto position = trial.position_of(read.address);
+    const bool typed = position && inputs.regions[position->region].layout;
+    seen.path_reads.push_back({position.value_or(Position{}), typed ? read.size : 0});
+  }
+  seen.path = std::move(watch.path);
+  seen.strayed = watch.strayed;
   return seen;
 }
 

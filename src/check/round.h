@@ -38,6 +38,9 @@ struct Observation {
   BitSet blocks_run;
   std::vector<nir::interp::Decision> decisions;
   std::vector<Read> reads;
+  nir::interp::Path path;
+  std::vector<Read> path_reads;       // By Path::inputs; of size 0 where nothing can be changed.
+  std::optional<uint32_t> strayed;    // The first invocation to index outside an array.
   nir::interp::Origins misread = 0;   // Inputs that made no sane float.
   nir::interp::Origins limiters = 0;  // The inputs behind branches and the addresses of stores.
   nir::interp::Origins suspects = 0;  // The inputs behind the fault or the doubt.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -8,10 +9,16 @@
 
 namespace caprock::check {
 
+struct Evidence;
+
+// Finished searches, by shader and subgroup size, for checking one shader on several targets.
+using SearchMemo = std::map<std::string, std::shared_ptr<const Evidence>>;
+
 struct SearchOptions {
   bool exact = false;
   uint64_t seed = 1;
-  unsigned effort = 1;  // Multiplies the runs that the search may spend.
+  unsigned effort = 1;         // Multiplies the runs that the search may spend.
+  SearchMemo* memo = nullptr;  // Of searches with these options.
 };
 
 // Inputs on which the reference has known results, and that between them run much of its code.
@@ -24,5 +31,10 @@ struct Evidence {
 
 Evidence search_inputs(const nir::Interpreter& reference, const Interface& interface,
                        const SearchOptions& options);
+
+// The same for the interpreter of `shader` at this subgroup size, through the memo.
+std::shared_ptr<const Evidence> evidence_for(const nir::Shader& shader,
+                                             const nir::Interpreter& reference,
+                                             unsigned subgroup_size, const SearchOptions& options);
 
 }  // namespace caprock::check

@@ -28,6 +28,7 @@ double draw_real(RealStyle style, Random& random) {
     case RealStyle::round_numbers:
       return random.pick({0.0, 0.0, 1.0, 1.0, 0.25, 0.5, 2.0, 3.0, -1.0, 8.0});
     case RealStyle::zero: return 0;
+    case RealStyle::one: return 1;
     case RealStyle::full_precision: break;
   }
   return static_cast<double>(random.between(-(1LL << 50), 1LL << 52)) * 0x1.8p-52;
@@ -58,8 +59,7 @@ uint64_t encode_real(const Field& field, double value) {
 
 uint64_t draw(const Field& field, const Style& style, Random& random) {
   if (field.kind == FieldKind::address && style.addresses) return draw_address(random);
-  if (field.kind == FieldKind::real || field.kind == FieldKind::varying)
-    return encode_real(field, draw_real(style.reals, random));
+  if (field.is_real()) return encode_real(field, draw_real(style.reals, random));
   return draw_integer(style.integers, random);
 }
 

@@ -13,7 +13,7 @@ inline constexpr uint64_t kHeapAddress = uint64_t{1} << 32;
 inline constexpr uint32_t kHeapBytes = 1 << 18;
 
 enum class IntegerStyle : uint8_t { tiny, counts, small, sizes, offsets, any };
-enum class RealStyle : uint8_t { unit, signed_, round_numbers, zero, full_precision };
+enum class RealStyle : uint8_t { unit, signed_, round_numbers, zero, one, full_precision };
 
 // The kind of values that one block gets.
 struct Style {

@@ -27,6 +27,7 @@ struct Entry {
   std::optional<Stage> stage;
   Status status = Status::ok;  // Of getting as far as a report.
   Report report;
+  bool is_passed_over = false;  // `all` stands for the targets that have the shader's stage.
 
   std::string_view verdict() const {
     constexpr std::string_view kFailures[] = {"", "failed", "invalid", "unsupported"};
@@ -64,7 +65,7 @@ Row summary_row(const std::vector<Entry>& entries, std::string_view target,
   uint64_t blocks = 0;
   uint64_t blocks_run = 0;
   for (const Entry& entry : entries) {
-    if (entry.target != target || (stage && entry.stage != stage)) continue;
+    if (entry.is_passed_over || entry.target != target || (stage && entry.stage != stage)) continue;
     ++shaders;
     ++(entry.status == Status::ok ? verdicts[static_cast<int>(entry.report.verdict)] : errors);
     blocks += entry.report.blocks;
@@ -89,6 +90,7 @@ Table summary(const std::vector<Entry>& entries, size_t targets) {
         table.rows.push_back(summary_row(entries, entries[t].target, stage));
     table.rows.push_back(summary_row(entries, entries[t].target, std::nullopt));
   }
+  std::erase_if(table.rows, [](const Row& row) { return std::get<uint64_t>(row[2]) == 0; });
   return table;
 }
 
@@ -96,6 +98,7 @@ Table statistics(const std::vector<Entry>& entries) {
   Table table{{"shader", "target", "stage", "verdict", "rounds", "values", "blocks", "blocks_run",
                "with", "wrong_pass", "detail"}};
   for (const Entry& entry : entries) {
+    if (entry.is_passed_over) continue;
     const Report& report = entry.report;
     table.rows.push_back({entry.shader, std::string(entry.target),
                           std::string(entry.stage ? stage_name(*entry.stage) : ""),
@@ -154,6 +157,7 @@ class CheckCommand final : public Command {
     std::vector<std::string> names = split_at_commas(target_names_);
     if (names.empty() && against_.empty())
       fail_bad_input("name a target with -t, or use -t nir for the NIR passes alone");
+    wants_all_ = std::ranges::count(names, "all") != 0;
     if (std::erase(names, "nir") || names.empty()) targets_.push_back(nullptr);
     if (!names.empty()) std::ranges::copy(select_targets(names), std::back_inserter(targets_));
   }
@@ -172,8 +176,9 @@ class CheckCommand final : public Command {
   }
 
   Report check_one(const InputFile& file, const ShaderInput& input, const nir::Shader& shader,
-                   const Target* target) const {
-    const check::SearchOptions options{.exact = compile_.exact, .seed = seed_, .effort = effort_};
+                   const Target* target, check::SearchMemo& memo) const {
+    const check::SearchOptions options{compile_.exact, seed_, effort_,
+                                       targets_.size() > 1 ? &memo : nullptr};
     const CompileContext context = compile_.make_context(file);
     if (other_program_) return check::check_against(shader, *target, *other_program_, options);
     if (other_shader_)
@@ -188,12 +193,15 @@ class CheckCommand final : public Command {
     std::unique_ptr<nir::Shader> shader;
     const Status loaded =
         outcome.attempt(file.label(), [&] { shader = input.emplace(file, shader_).to_nir(); });
+    check::SearchMemo memo;
     for (size_t t = 0; t < targets_.size(); ++t) {
       Entry& entry = entries[t];
       entry = {file.name, targets_[t] ? targets_[t]->name() : "nir", std::nullopt, loaded};
       if (!shader) continue;
       entry.stage = shader->info.stage;
-      const auto work = [&] { entry.report = check_one(file, *input, *shader, targets_[t]); };
+      entry.is_passed_over = wants_all_ && targets_[t] && !targets_[t]->compiles(*entry.stage);
+      if (entry.is_passed_over) continue;
+      const auto work = [&] { entry.report = check_one(file, *input, *shader, targets_[t], memo); };
       entry.status = outcome.attempt(file.label(), work, entry.target);
       if (entry.status != Status::ok) continue;
       if (entry.report.verdict == Verdict::different) outcome.status = Status::finding;
@@ -212,6 +220,7 @@ class CheckCommand final : public Command {
   CompileArguments compile_;
 
   std::vector<const Target*> targets_;
+  bool wants_all_ = false;
   std::unique_ptr<nir::Shader> other_shader_;
   std::optional<Program> other_program_;
 };

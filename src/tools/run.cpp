@@ -14,6 +14,7 @@
 #include "tools/output_paths.h"
 #include "tools/program_file.h"
 #include "tools/run_bindings.h"
+#include "tools/run_kernel.h"
 #include "tools/shader_input.h"
 #include "tools/table.h"
 #include "tools/target_choice.h"
@@ -125,6 +126,7 @@ class RunCommand final : public Command {
     arguments.number("-j,--jobs", 1, kMaxJobs, jobs_,
                      "Host threads to spread workgroups over (default: 1)");
     bindings_.declare(arguments);
+    kernel_.declare(arguments);
     arguments.group("Results");
     arguments.list("--save", "SET.BINDING=FILE", saves_,
                    "Write a buffer's bytes, or an image as a PNG");
@@ -154,6 +156,12 @@ class RunCommand final : public Command {
  private:
   Runnable load(const InputFile& file) const {
     const std::string bytes = file.read();
+    if (kernel_.apply_to(file.path)) {
+      CompileContext context = compile_.make_context(file);
+      LoadedKernel kernel = kernel_.load(file, bytes, shader_.entry,
+                                         split_at_commas({groups_}).size(), target_, context);
+      return {std::move(kernel.executor), kernel.local_size};
+    }
     if (is_program(classify_input(file.path, bytes))) {
       if (!target_) fail_bad_input("the interpreter runs no machine code; name its target with -t");
       const Program program = read_program(file.path, bytes, *target_);
@@ -229,6 +237,7 @@ class RunCommand final : public Command {
   std::vector<std::string> saves_;
   std::vector<std::string> prints_;
   BindingArguments bindings_;
+  KernelArguments kernel_;
   ShaderArguments shader_;
   CompileArguments compile_;
 

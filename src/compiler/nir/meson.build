@@ -7,6 +7,7 @@ nir_files = files(
   'analysis/float_range.cpp',
   'analysis/int_range.cpp',
   'analysis/loop_analysis.cpp',
+  'analysis/pressure.cpp',
   'builder.cpp',
   'clone.cpp',
   'constant_eval.cpp',

@@ -15,8 +15,8 @@ template <auto kPass, auto... kArguments>
 bool each_function(Shader& shader, const OptSettings& settings) {
   bool progress = false;
   for (Function* function : shader.functions) {
-    if constexpr (requires { kPass(*function); })
-      progress |= kPass(*function);
+    if constexpr (requires { kPass(*function, kArguments...); })
+      progress |= kPass(*function, kArguments...);
     else
       progress |= kPass(*function, settings, kArguments...);
   }
@@ -94,6 +94,8 @@ constexpr NamedPass kPasses[] = {
     {"nir_opt_shrink_vectors", each_function<shrink_loads>},
     {"nir_opt_licm", each_function<hoist_loop_invariants>},
     {"nir_opt_sink", each_function<sink_instructions>},
+    {"nir_opt_rematerialize", each_function<rematerialize, 0U, kMaxRematerializeCost>},
+    {"nir_schedule", each_function<schedule_for_pressure, 0U>},
     {"nir_opt_loop_unroll", each_function<unroll>},
     {"nir_opt_fuse_ffma", each_function<fuse_multiply_adds>},
     {"nir_divergence_analysis", each_function<annotate_divergence>},

@@ -1,6 +1,9 @@
 #include "compiler/nir/pipeline.h"
 
+#include <algorithm>
+
 #include "compiler/nir/analysis/divergence.h"
+#include "compiler/nir/analysis/pressure.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/named_passes.h"
 #include "compiler/nir/opt/loop_unroll.h"
@@ -134,6 +137,27 @@ class Pipeline {
 
 void lower_and_optimize(PassRunner& runner, const CompilerOptions& options) {
   Pipeline(runner, options).run();
+}
+
+bool reduce_register_pressure(PassRunner& runner, uint32_t excess) {
+  Function& function = *runner.shader().entry;
+  const uint32_t peak = Pressure(function).peak();
+  const uint32_t limit = peak - std::min(peak, excess * Pressure::kLaneValue);
+  const auto schedule = [&] {
+    return runner.run("nir_schedule",
+                      [&](Shader&) { return schedule_for_pressure(function, limit); });
+  };
+  // Moving instructions is free, so it comes first; then the cheapest copies.
+  bool progress = schedule();
+  for (const unsigned cost : {1U, 3U, kMaxRematerializeCost}) {
+    if (!runner.run("nir_opt_rematerialize",
+                    [&](Shader&) { return rematerialize(function, limit, cost); }))
+      continue;
+    runner.run("nir_opt_dce", [&](Shader&) { return eliminate_dead_code(function); });
+    progress = true;
+  }
+  if (progress) analyze_divergence(function);
+  return progress;
 }
 
 }  // namespace caprock::nir

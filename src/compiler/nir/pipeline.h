@@ -10,4 +10,8 @@ namespace caprock::nir {
 // numbered once in the first block, and divergence computed.
 void lower_and_optimize(PassRunner& runner, const CompilerOptions& options);
 
+// For a back end that finds `excess` more 32-bit values live in each lane than it has room for. It
+// takes and leaves the shader as lower_and_optimize does, and returns whether it changed it.
+bool reduce_register_pressure(PassRunner& runner, uint32_t excess);
+
 }  // namespace caprock::nir

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "compiler/backend/spill_remarks.h"
+#include "compiler/nir/pipeline.h"
 #include "intel/common/trace.h"
 #include "intel/compiler/debug.h"
 #include "intel/compiler/dump.h"
@@ -29,6 +30,7 @@ constexpr uint32_t kMaxSharedBytes = 64 << 10;
 struct Variant {
   std::unique_ptr<Shader> shader;
   Program program;
+  unsigned peak_registers = 0;
 };
 
 void lower(Shader& shader, CompileContext& context) {
@@ -102,7 +104,7 @@ std::vector<uint8_t> encode(const Shader& shader, std::vector<intel::Inst>& code
 
 }  // namespace
 
-Program compile(const nir::Shader& nir, const intel::DeviceInfo& device, CompileContext& context) {
+Program compile(nir::Shader& nir, const intel::DeviceInfo& device, CompileContext& context) {
   if (nir.info.shared_size > kMaxSharedBytes)
     fail_unsupported("{} bytes of shared memory; {} has {}", nir.info.shared_size, device.name,
                      kMaxSharedBytes);
@@ -112,12 +114,21 @@ Program compile(const nir::Shader& nir, const intel::DeviceInfo& device, Compile
     variant.shader = select_instructions(nir, survey, context.key, device, width, variant.program);
     variant.shader->register_limit = context.options.register_limit;
     lower(*variant.shader, context);
+    variant.peak_registers = peak_pressure(*variant.shader);
     return variant;
   };
 
   const SimdChoice choice(nir.info, device, context);
   Variant variant = lowered_at(choice.first_guess());
-  if (const unsigned width = choice.best_given(*variant.shader); width != choice.first_guess())
+  if (const unsigned excess = excess_values(*variant.shader, variant.peak_registers)) {
+    nir::PassRunner runner(nir, context);
+    if (nir::reduce_register_pressure(runner, excess))
+      if (Variant leaner = lowered_at(choice.first_guess());
+          leaner.peak_registers < variant.peak_registers)
+        variant = std::move(leaner);
+  }
+  if (const unsigned width = choice.best_given(*variant.shader, variant.peak_registers);
+      width != choice.first_guess())
     variant = lowered_at(width);
   Shader& shader = *variant.shader;
   allocate(shader, context);

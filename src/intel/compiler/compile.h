@@ -6,7 +6,7 @@
 
 namespace caprock::brw {
 
-// Takes NIR that was lowered and optimised under nir_options_for(device).
-Program compile(const nir::Shader& nir, const intel::DeviceInfo& device, CompileContext& context);
+// Takes NIR that was lowered and optimised under nir_options_for(device), and may change it.
+Program compile(nir::Shader& nir, const intel::DeviceInfo& device, CompileContext& context);
 
 }  // namespace caprock::brw

@@ -67,6 +67,11 @@ std::vector<uint32_t> register_pressure(const Shader& shader, const Units& units
   return pressure;
 }
 
+unsigned peak_pressure(const Shader& shader) {
+  const Units units(shader);
+  return std::ranges::max(register_pressure(shader, units, live_intervals(shader, units)));
+}
+
 unsigned end_of_payload(const Shader& shader) {
   unsigned end = 0;
   for (const Vgrf& vgrf : shader.vgrfs)

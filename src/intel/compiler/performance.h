@@ -27,6 +27,8 @@ CycleEstimate estimate_cycles(const Shader& shader, const Units& units);
 std::vector<uint32_t> register_pressure(const Shader& shader, const Units& units,
                                         std::span<const backend::Interval> intervals);
 
+unsigned peak_pressure(const Shader& shader);
+
 // How many the allocator may use, the thread's payload included.
 unsigned available_registers(const Shader& shader);
 unsigned end_of_payload(const Shader& shader);

@@ -32,6 +32,15 @@ bool twice_the_width_is_faster(const CycleEstimate& cycles) {
 
 }  // namespace
 
+unsigned excess_values(const Shader& shader, unsigned peak) {
+  // NIR does not see what selection adds, so it is asked for a little more.
+  constexpr unsigned kMargin = 4;
+  const unsigned available = available_registers(shader);
+  if (peak + kSlackRegisters <= available) return 0;
+  return kMargin + (peak + kSlackRegisters - available) * shader.device.grf_bytes /
+                       (4 * shader.dispatch_width);
+}
+
 SimdChoice::SimdChoice(const nir::ShaderInfo& info, const intel::DeviceInfo& device,
                        CompileContext& context)
     : context_(context), widths_(device.min_simd_width) {
@@ -59,12 +68,9 @@ unsigned SimdChoice::first_guess() const {
   return (widths_ & 16) && invocations_ > 8 ? 16 : least;
 }
 
-unsigned SimdChoice::best_given(const Shader& guess) const {
+unsigned SimdChoice::best_given(const Shader& guess, unsigned peak) const {
   const unsigned width = guess.dispatch_width;
   if (widths_ == width) return width;
-  const Units units(guess);
-  const unsigned peak =
-      std::ranges::max(register_pressure(guess, units, live_intervals(guess, units)));
   const unsigned available = available_registers(guess);
   if (peak + kSlackRegisters > available) {
     if (!(widths_ & width / 2)) return width;
@@ -84,7 +90,7 @@ unsigned SimdChoice::best_given(const Shader& guess) const {
                               next, needed, available));
     return width;
   }
-  if (debug_enabled(Debug::do32) || twice_the_width_is_faster(estimate_cycles(guess, units)))
+  if (debug_enabled(Debug::do32) || twice_the_width_is_faster(estimate_cycles(guess, Units(guess))))
     return next;
   report_slowdown(
       context_,

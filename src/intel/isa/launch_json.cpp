@@ -40,6 +40,7 @@ void members(Relocation& relocation, auto&& visit) {
   visit("value", relocation.value);
   visit("offset", relocation.offset);
   visit("delta", relocation.delta);
+  visit("symbol", relocation.symbol);
 }
 
 void members(SetBinding& binding, auto&& visit) {
@@ -151,7 +152,7 @@ json write(T& value) {
   json result;
   if constexpr (std::is_enum_v<T>) {
     result = name_at(value, static_cast<unsigned>(value));
-  } else if constexpr (std::is_integral_v<T>) {
+  } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string>) {
     result = value;
   } else if constexpr (List<T>) {
     result = json::array();
@@ -185,6 +186,9 @@ void convert(const json& source, const char* name, T& value) {
   } else if constexpr (std::is_integral_v<T>) {
     valid = source.is_boolean() || fits<T>(source);
     if (valid) value = source.is_boolean() ? T(source.get<bool>()) : T(source.get<uint64_t>());
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    valid = source.is_string();
+    if (valid) value = source.get<std::string>();
   } else if constexpr (List<T>) {
     if constexpr (requires { value.resize(0); }) value.resize(source.size());
     // Mesa's slot maps have entries past ours.
@@ -204,6 +208,8 @@ const json& member(const json& parent, const char* name) {
 
 template <class T>
 void read(const json& parent, const char* name, T& value) {
+  // Text may be left out.
+  if (std::is_same_v<T, std::string> && !parent.contains(name)) return;
   convert(member(parent, name), name, value);
 }
 

@@ -14,6 +14,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <nlohmann/json_fwd.hpp>
@@ -58,12 +59,13 @@ struct PushRange {
   bool operator==(const PushRange&) const = default;
 };
 
-// A dword of Mesa's code that the driver fills in.
+// A dword of the code that the driver fills in.
 struct Relocation {
   enum class Value : uint8_t { constant_data_low, constant_data_high, descriptors_high, zero };
   Value value = Value::zero;
   uint32_t offset = 0;  // Of the dword, in the code.
   uint32_t delta = 0;
+  std::string symbol;  // A variable in the constant data, until `delta` says where it is.
 
   bool operator==(const Relocation&) const = default;
 };

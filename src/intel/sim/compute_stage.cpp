@@ -31,6 +31,11 @@ class WorkgroupRunner final : public StageUnits {
     for (uint32_t i = 0; i < invocations_; i += program_.simd_width) {
       threads_.emplace_back(environment);
     }
+    for (size_t second = 1; second < threads_.size(); second += 2) {
+      threads_[second - 1].fused = &threads_[second];
+      threads_[second].fused = &threads_[second - 1];
+      threads_[second].is_second_of_pair = true;
+    }
   }
 
   void run(const sim::Workgroup& group, sim::Profile& profile) {
@@ -114,6 +119,9 @@ class WorkgroupRunner final : public StageUnits {
     const uint32_t count = std::min(program_.simd_width, invocations_ - first);
     thread.start(*this, profile, low_bits(count), low_bits(count));
     thread.shared_memory = shared_memory_;
+    // sr0.0 has the thread's slot (2:0), its EU (5:4) and its subslice (8).
+    thread.registers.define<uint32_t>(kStateBase,
+                                      (number & 7) | (number & 24) << 1 | (number & 32) << 3);
     constexpr unsigned kGroupDwords[] = {1, 6, 7};
     for (unsigned axis = 0; axis < 3; ++axis) {
       thread.registers.define(kGroupDwords[axis] * 4, group.id[axis]);
@@ -143,6 +151,12 @@ class WorkgroupRunner final : public StageUnits {
 
   // Whether any thread was waiting.
   bool release_barrier() {
+    if (const auto alone = std::ranges::find(threads_, State::at_dpasw, &Thread::state);
+        alone != threads_.end()) {
+      current_ = alone - threads_.begin();
+      sim::fault(FaultKind::barrier, "at {}: its fused thread does not reach this dpasw",
+                 alone->place());
+    }
     const auto waiter = std::ranges::find(threads_, State::at_barrier, &Thread::state);
     if (waiter == threads_.end()) return false;
     for (size_t i = 0; i < threads_.size(); ++i) {

@@ -8,6 +8,7 @@
 #include "intel/isa/codec.h"
 #include "intel/sim/addresses.h"
 #include "util/bits.h"
+#include "util/diagnostic.h"
 
 namespace caprock::intel {
 namespace {
@@ -145,6 +146,9 @@ Op prepare(const DeviceInfo& device, const Inst& inst, uint32_t offset) {
 }
 
 void relocate(std::vector<uint8_t>& code, const Relocation& relocation) {
+  if (!relocation.symbol.empty())
+    fail_bad_input("the code takes the address of '{}', which only its program's zebin holds",
+                   relocation.symbol);
   uint32_t value = relocation.delta;
   if (relocation.value == Relocation::Value::constant_data_high)
     value += kConstantDataAddress >> 32;

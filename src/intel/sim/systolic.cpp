@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "intel/sim/thread.h"
+#include "sim/fault.h"
 #include "util/bits.h"
-#include "util/diagnostic.h"
 #include "util/half.h"
 
 namespace caprock::intel {
@@ -34,35 +34,39 @@ double element_value(Precision precision, uint32_t bits) {
 class Dpas {
  public:
   Dpas(Thread& thread, const Op& op)
-      : registers_(thread.registers),
+      : thread_(thread),
+        registers_(thread.registers),
         inst_(op.inst),
         shape_(op.inst.systolic),
         grf_bytes_(thread.device.grf_bytes) {}
 
-  void run(uint32_t lanes) {
-    struct Result {
-      uint32_t bits;
-      bool is_poisoned;
-    };
-    std::array<std::array<Result, kMaxLanes>, 8> results;
+  void compute(uint32_t lanes) {
     for (unsigned row = 0; row < shape_.repeat; ++row) {
       for (const unsigned lane : set_bits(lanes)) {
         is_poisoned_ = false;
         const uint32_t bits = shape_.is_float() ? float_sum(row, lane) : integer_sum(row, lane);
-        results[row][lane] = {bits, is_poisoned_};
+        results_[row][lane] = {bits, is_poisoned_};
       }
     }
+  }
+
+  void write(uint32_t lanes) {
     const unsigned size = type_bytes(inst_.dst.type);
     for (unsigned row = 0; row < shape_.repeat; ++row) {
       for (const unsigned lane : set_bits(lanes)) {
         const unsigned address = sum_address(inst_.dst, row, lane);
-        registers_.define_bytes(address, &results[row][lane].bits, size);
-        if (results[row][lane].is_poisoned) registers_.set_poison(address, size, low_bits(size));
+        registers_.define_bytes(address, &results_[row][lane].bits, size);
+        if (results_[row][lane].is_poisoned) registers_.set_poison(address, size, low_bits(size));
       }
     }
   }
 
  private:
+  struct Result {
+    uint32_t bits;
+    bool is_poisoned;
+  };
+
   unsigned start_of(const Operand& operand) const {
     return operand.nr * grf_bytes_ + operand.subnr;
   }
@@ -70,33 +74,51 @@ class Dpas {
     return start_of(operand) + (row * inst_.exec_size + lane) * type_bytes(operand.type);
   }
 
-  uint32_t read(unsigned address, unsigned size) {
-    is_poisoned_ |= registers_.poison(address, size) != 0;
-    return registers_.get<uint32_t>(address) & low_bits(8 * size);
+  uint32_t read(const RegisterFile& registers, unsigned address, unsigned size) {
+    is_poisoned_ |= registers.poison(address, size) != 0;
+    return registers.get<uint32_t>(address) & low_bits(8 * size);
   }
 
-  // Element `index` of a run whose dwords are `stride` bytes apart.
-  double element(unsigned start, unsigned stride, Precision precision, unsigned index) {
+  static double element(uint32_t dword, Precision precision, unsigned index) {
     const unsigned bits = precision_bits(precision);
-    return element_value(
-        precision,
-        read(start + index * bits / 32 * stride, 4) >> (index * bits % 32) & low_bits(bits));
+    return element_value(precision, dword >> (index * bits % 32) & low_bits(bits));
+  }
+
+  double weight(unsigned lane, unsigned index) {
+    const unsigned dword = index * precision_bits(shape_.weights) / 32;
+    return element(read(registers_, start_of(inst_.src[1]) + dword * grf_bytes_ + 4 * lane, 4),
+                   shape_.weights, index);
+  }
+
+  // For dpasw, the first thread of a pair holds half of the registers, rounded up, and the second
+  // the rest.
+  double activation(unsigned row, unsigned index) {
+    unsigned offset =
+        row * shape_.row_bytes() + index * precision_bits(shape_.activations) / 32 * 4;
+    const Thread* holder = &thread_;
+    if (inst_.opcode == Opcode::dpasw) {
+      const unsigned half = align_up(shape_.repeat * shape_.row_bytes(), 2 * grf_bytes_) / 2;
+      if ((offset >= half) != thread_.is_second_of_pair) holder = thread_.fused;
+      offset %= half;
+    }
+    return element(read(holder->registers, start_of(inst_.src[2]) + offset, 4), shape_.activations,
+                   index);
   }
 
   // One stage of the array.
   double dot(unsigned row, unsigned lane, unsigned stage) {
     double sum = 0;
     for (unsigned k = stage * shape_.ops_per_channel(); k < (stage + 1) * shape_.ops_per_channel();
-         ++k) {
-      sum += element(start_of(inst_.src[1]) + 4 * lane, grf_bytes_, shape_.weights, k) *
-             element(start_of(inst_.src[2]) + row * shape_.row_bytes(), 4, shape_.activations, k);
-    }
+         ++k)
+      sum += weight(lane, k) * activation(row, k);
     return sum;
   }
 
   uint32_t addend(unsigned row, unsigned lane) {
     const Operand& source = inst_.src[0];
-    return source.is_null() ? 0 : read(sum_address(source, row, lane), type_bytes(source.type));
+    return source.is_null()
+               ? 0
+               : read(registers_, sum_address(source, row, lane), type_bytes(source.type));
   }
 
   uint32_t integer_sum(unsigned row, unsigned lane) {
@@ -119,21 +141,51 @@ class Dpas {
     return inst_.dst.type == Type::hf ? to_half(sum) : std::bit_cast<uint32_t>(sum);
   }
 
+  Thread& thread_;
   RegisterFile& registers_;
   const Inst& inst_;
   const Systolic& shape_;
   unsigned grf_bytes_;
   bool is_poisoned_ = false;
+  std::array<std::array<Result, kMaxLanes>, 8> results_;
 };
+
+// The first thread to arrive waits, and the second executes it for both.
+void execute_in_pair(Thread& thread, const Op& op, uint32_t lanes) {
+  if (!thread.fused)
+    sim::fault(sim::FaultKind::barrier,
+               "dpasw needs a pair of threads, and this one has no partner");
+  Thread& other = *thread.fused;
+  if (other.state != Thread::State::at_dpasw) {
+    thread.state = Thread::State::at_dpasw;
+    return;
+  }
+  if (&other.current() != &op)
+    sim::fault(sim::FaultKind::barrier, "its fused thread waits at another dpasw, {}",
+               other.place());
+  const uint32_t other_lanes = other.enabled_lanes(op);
+  Dpas own(thread, op);
+  Dpas theirs(other, op);
+  own.compute(lanes);
+  theirs.compute(other_lanes);
+  own.write(lanes);
+  theirs.write(other_lanes);
+  other.state = Thread::State::running;
+  if (other.traced_channel) trace(other, op, other_lanes);
+}
 
 }  // namespace
 
 uint32_t execute_dpas(Thread& thread, const Op& op) {
-  if (op.inst.opcode == Opcode::dpasw)
-    fail_unsupported("dpasw, which takes half its rows from a fused thread, in the simulator");
   thread.issue(op.issue);
   const uint32_t lanes = thread.enabled_lanes(op);
-  Dpas(thread, op).run(lanes);
+  if (op.inst.opcode == Opcode::dpasw) {
+    execute_in_pair(thread, op, lanes);
+    return lanes;
+  }
+  Dpas dpas(thread, op);
+  dpas.compute(lanes);
+  dpas.write(lanes);
   return lanes;
 }
 

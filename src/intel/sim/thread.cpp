@@ -149,7 +149,7 @@ void Thread::run(uint64_t steps) {
       const uint32_t lanes = execute(*current_);
       ++profile->instructions;
       profile->lane_instructions += std::popcount(lanes);
-      if (traced_channel) trace(*this, *current_, lanes);
+      if (traced_channel && state != State::at_dpasw) trace(*this, *current_, lanes);
     }
   } catch (sim::Fault& fault) {
     fault.locate(place());

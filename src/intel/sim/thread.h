@@ -41,7 +41,7 @@ struct Predication {
 // One hardware thread.
 class Thread {
  public:
-  enum class State : uint8_t { running, at_barrier, ended };
+  enum class State : uint8_t { running, at_barrier, at_dpasw, ended };
 
   explicit Thread(const Environment& shared);
 
@@ -66,6 +66,7 @@ class Thread {
     if (device.has_swsb()) hazards_.issue(device, instruction, is_temporary);
   }
   // The instruction that it ran last.
+  const Op& current() const { return *current_; }
   std::string place() const;
 
   const Environment& environment;
@@ -77,6 +78,8 @@ class Thread {
   State state = State::ended;
   uint32_t barriers_signalled = 0;
   uint32_t barriers_passed = 0;
+  Thread* fused = nullptr;  // The other thread of its pair.
+  bool is_second_of_pair = false;
   StageUnits* units = nullptr;
   sim::Profile* profile = nullptr;
   std::span<uint8_t> shared_memory;

@@ -172,8 +172,10 @@ class Finalizer final : public PassRunner {
                code[index].sync != intel::SyncFunction::bar)
           ++index;
         if (inst.op == g4::Op::relocation)
-          result_.symbols.push_back({std::string(kernel_.symbols[inst.number / 2]),
-                                     offsets[index] + 12, inst.number % 2 == 1});
+          result_.relocations.push_back(
+              {inst.number % 2 ? intel::Relocation::Value::constant_data_high
+                               : intel::Relocation::Value::constant_data_low,
+               offsets[index] + 12, 0, std::string(kernel_.symbols[inst.number / 2])});
         ++index;
         ++statistics.instructions;
         statistics.spills +=

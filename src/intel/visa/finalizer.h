@@ -15,17 +15,10 @@
 
 namespace caprock::visa {
 
-// A dword of the code that wants half of a symbol's address.
-struct SymbolUse {
-  std::string symbol;
-  uint32_t offset;
-  bool is_high;
-};
-
 struct Finalized {
-  Program program;  // Without launch state or workgroup size.
-  std::vector<SymbolUse> symbols;
-  intel::KernelPayload payload;  // As OpenCL kernels have it.
+  Program program;                             // Without launch state or workgroup size.
+  std::vector<intel::Relocation> relocations;  // Each names its symbol.
+  intel::KernelPayload payload;                // As OpenCL kernels have it.
 };
 
 Finalized finalize(const Kernel& source, const intel::DeviceInfo& device, const Options& options,

@@ -13,6 +13,7 @@
 #include "intel/visa/finalizer.h"
 #include "intel/visa/from_nir/from_nir.h"
 #include "intel/visa/g4/text.h"
+#include "intel/visa/opencl/launch.h"
 #include "intel/visa/verify/verifier.h"
 
 namespace caprock::visa {
@@ -35,7 +36,7 @@ std::string kernel_name(const CompileContext& context) {
   return context.name.empty() ? "main" : name;
 }
 
-class VisaTarget final : public Target {
+class VisaTarget final : public Target, public KernelLoader {
  public:
   explicit VisaTarget(std::string_view device)
       : device_(*intel::find_device(device)),
@@ -89,18 +90,18 @@ class VisaTarget final : public Target {
       launch->binding_table.push_back({intel::SurfaceKind::descriptor, {0, binding}});
       launch->samplers.push_back({1, binding});
     }
-    // A program's variables are its constant data; which one is where, only its container knows.
-    for (const SymbolUse& use : finalized.symbols) {
-      using enum intel::Relocation::Value;
-      launch->relocations.push_back(
-          {use.is_high ? constant_data_high : constant_data_low, use.offset});
-    }
+    launch->relocations = std::move(finalized.relocations);
     Program& program = finalized.program;
     program.simd_width = std::max<uint32_t>(program.simd_width, device_.min_simd_width);
     program.workgroup_size = {program.simd_width, 1, 1};
     program.shared_bytes = kernel.shared_bytes;
     program.launch = launch;
     return std::move(program);
+  }
+
+  LoadedKernel load_kernel(const KernelFiles& files, const KernelGrid& grid,
+                           CompileContext& context) const override {
+    return visa::load_kernel(device_, files, grid, options_for(context), context);
   }
 
   std::string disassemble(std::span<const uint8_t> code) const override {

@@ -7,6 +7,7 @@
 #include "nouveau/isa/codec.h"
 #include "util/bits.h"
 #include "util/diagnostic.h"
+#include "util/elf_file.h"
 #include "util/file.h"
 
 namespace caprock::nouveau {
@@ -39,54 +40,20 @@ enum Attribute : uint8_t {
   kApiVersion = 0x37,
 };
 
-Bytes slice(Bytes bytes, uint64_t offset, uint64_t size) {
-  if (offset > bytes.size() || size > bytes.size() - offset)
-    fail_bad_input("offset {:#x}: the cubin is cut short", offset);
-  return bytes.subspan(offset, size);
-}
-
-template <class T>
-T read(Bytes bytes, uint64_t offset) {
-  T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof(T)).data(), sizeof(T));
-  return value;
-}
-
-class Reader {
+class Reader : ElfFile {
  public:
-  explicit Reader(Bytes file) : file_(file) {
-    const auto header = read<Elf64_Ehdr>(file, 0);
-    for (unsigned i = 0; i < header.e_shnum; ++i)
-      sections_.push_back(read<Elf64_Shdr>(file, header.e_shoff + i * sizeof(Elf64_Shdr)));
-    if (header.e_shstrndx >= sections_.size()) fail_bad_input("the cubin has no section names");
-    names_ = as_text(contents(sections_[header.e_shstrndx]));
-  }
+  explicit Reader(Bytes file) : ElfFile(file, "cubin") {}
 
   std::vector<CubinKernel> kernels() const {
     constexpr std::string_view kText = ".text.";
     std::vector<CubinKernel> found;
-    for (const Elf64_Shdr& section : sections_)
+    for (const Elf64_Shdr& section : sections())
       if (name_of(section).starts_with(kText))
         found.push_back(kernel(section, std::string(name_of(section).substr(kText.size()))));
     return found;
   }
 
  private:
-  Bytes contents(const Elf64_Shdr& section) const {
-    return slice(file_, section.sh_offset, section.sh_size);
-  }
-
-  std::string_view name_of(const Elf64_Shdr& section) const {
-    const std::string_view rest = names_.substr(std::min<size_t>(section.sh_name, names_.size()));
-    return rest.substr(0, rest.find('\0'));
-  }
-
-  const Elf64_Shdr* find(const std::string& name) const {
-    for (const Elf64_Shdr& section : sections_)
-      if (name_of(section) == name) return &section;
-    return nullptr;
-  }
-
   // The data of each attribute called `name`.
   std::vector<Bytes> attributes(const std::string& section_name, Attribute name) const {
     std::vector<Bytes> found;
@@ -127,10 +94,6 @@ class Reader {
     }
     return kernel;
   }
-
-  Bytes file_;
-  std::vector<Elf64_Shdr> sections_;
-  std::string_view names_;
 };
 
 template <class T>
@@ -326,10 +289,7 @@ class Writer {
 
 }  // namespace
 
-bool is_cubin(Bytes bytes) {
-  return bytes.size() >= sizeof(Elf64_Ehdr) && as_text(bytes).starts_with(ELFMAG) &&
-         read<Elf64_Ehdr>(bytes, 0).e_machine == EM_CUDA;
-}
+bool is_cubin(Bytes bytes) { return ElfFile::machine_of(bytes) == EM_CUDA; }
 
 std::vector<CubinKernel> read_cubin(Bytes bytes) {
   if (!is_cubin(bytes)) fail_bad_input("this is no cubin");

@@ -88,3 +88,9 @@ def test_high_pressure_gives_up_a_width_before_it_spills():
 def test_a_large_workgroup_overrides_a_narrow_width():
     Path("big.comp").write_text("#version 450\nlayout(local_size_x = 1024) in;\nvoid main() {}\n")
     assert statistics("-t", "tgl", "--simd", 8, "big.comp")["simd"] == "16"
+
+
+@pytest.mark.parametrize("chip", TARGETS)
+@pytest.mark.parametrize("name", ["shared_addresses.comp", "early_loads.comp"])
+def test_pressure_that_order_or_sharing_causes_needs_no_scratch(chip, name):
+    assert statistics("-t", chip, "--simd", 32, OWN / name)["scratch_bytes"] == "0"

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from conftest import EXAMPLES, run
+from conftest import EXAMPLES, all_targets, run
 
 
 def fragment(name, body):
@@ -61,3 +61,27 @@ def test_defaults_that_cannot_work_are_replaced_and_named():
         }""")
     assert "same with --spec 4=32" in run("check", "-t", "nir", "a.comp").out
     assert "inconclusive" in run("check", "-t", "nir", "a.comp", "--spec", "4=1").out
+
+
+def test_all_stands_for_the_targets_that_have_the_stage():
+    Path("a.frag").write_text("#version 450\nlayout(location = 0) out vec4 c;\n"
+                              "void main() { c = vec4(1); }\n")
+    rows = run("check", "-t", "all", "--stats", "csv", "a.frag").rows()
+    assert {row["verdict"] for row in rows} == {"same"}
+    assert [row["target"] for row in rows] == [t for t in all_targets() if "visa" not in t]
+
+
+def test_the_search_solves_for_conditions_on_several_inputs(target):
+    Path("a.comp").write_text("""#version 450
+        layout(local_size_x = 8) in;
+        layout(binding = 0) buffer Out { uint u[]; };
+        layout(push_constant) uniform Push { uint rows, columns, heads, groups, mode; };
+        void main() {
+          uint i = gl_LocalInvocationIndex, table[4] = {5, 6, 7, 8};
+          u[i] = i / (heads / groups);
+          if (rows * 3 + 5 != 50) return;
+          for (uint k = 0; k < (columns / 256 & ~3u); ++k)
+            if ((mode >> 9 & 15) == 11) u[i] += table[heads - 40];
+        }""")
+    row = run("check", "-t", target, "--stats", "csv", "a.comp").rows()[0]
+    assert row["verdict"] == "same" and row["blocks_run"] == row["blocks"]

@@ -10,8 +10,9 @@ import pytest
 from conftest import BINARY, EXAMPLES, ROOT, run
 
 NIR = "// caprock nir 1\n%a = iadd 1, 2\nstore_ssbo %a, 0, 0\n"
-BACKEND_MARKS = [("brw", "brw::validator::"), ("sb", "sb::validate("),
-                 ("nouveau", "nouveau::validate("), ("visa", "g4::validator::")]
+# The namespace of each back end's validator.
+BACKEND_MARKS = {"brw": "brw::validator::", "sb": "sb::validator::",
+                 "nouveau": "nouveau::validator::", "visa": "g4::validator::"}
 
 
 def commands():
@@ -99,8 +100,8 @@ def test_reading_ir_names_the_build_that_can(arguments):
 def validator_symbols():
     symbols = subprocess.run(["nm", "-C", BINARY], capture_output=True, text=True, check=True)
     marks = {"nir::validator::", "AllocationChecker::"}
-    backends = {line.split()[1] for line in run("targets").out.splitlines()}
-    marks |= {"::validator::"} | {mark for backend, mark in BACKEND_MARKS if backend in backends}
+    backends = {line.split()[1] for line in run("targets").out.splitlines()[1:]}
+    marks |= {"::validator::"} | {BACKEND_MARKS[backend] for backend in backends}
     return {mark for mark in marks if mark in symbols.stdout}, marks
 
 

@@ -21,23 +21,16 @@ void run_select(Wave& wave, const Step& step) {
     wave.copy(step.dst + c, if_false);
     wave.copy_lanes(step.dst + c, if_true, wave.truth(condition) & wave.present);
     wave.status(step.dst + c).depend_on(wave.status(condition));
+    if (wave.follows())
+      wave.follow_operation(step, step.dst + c, std::array{condition, if_true, if_false});
   }
 }
 
-void note_comparison(Wave& wave, const Step& step, Reg dst, std::span<const Reg> sources) {
-  const LaneMask sure = wave.effective() & ~wave.lost & ~wave.status(dst).unknown;
-  if (!sure) return;
-  const LaneMask held = wave.truth(dst);
-  Decision& decision = wave.watch->decisions[step.slot];
-  decision.outcomes |= ((sure & ~held) != 0) | ((sure & held) != 0) << 1;
-  if (decision.count++) return;
-  decision.op = step.op;
-  decision.bit_size = step.bit_size;
-  for (unsigned i = 0; i < 2; ++i) {
-    decision.operands[i] = wave.values(sources[i])[std::countr_zero(sure)];
-    decision.origins[i] = wave.status(sources[i]).origins;
-    decision.fields[i] = wave.status(sources[i]).field;
-  }
+void note_comparison(Wave& wave, const Step& step, Reg dst) {
+  const Status& status = wave.status(dst);
+  wave.note_decision(step.slot, wave.effective() & ~wave.lost & ~status.unknown, wave.truth(dst),
+                     status.origins);
+  if (wave.follows()) wave.follow_condition(Condition::comparison, dst, step.slot);
 }
 
 // The lanes where one known operand settles the result, whatever the other is.
@@ -49,33 +42,6 @@ LaneMask absorbed_lanes(Wave& wave, const Step& step, std::span<const Reg> sourc
     for (const unsigned lane : set_bits(wave.active & ~wave.status(source).inexact()))
       if (wave.values(source)[lane] == absorbing) lanes |= lane_bit(lane);
   return lanes;
-}
-
-BitField field_of_result(Wave& wave, const Step& step, std::span<const Reg> sources) {
-  const auto operand = [&](unsigned i) {
-    return wave.values(sources[i])[std::countr_zero(wave.active)];
-  };
-  BitField field = wave.status(sources[0]).field;
-  const auto shift_by = [&](uint64_t count) {
-    field.shift = (field.shift + count) % 32;
-    field.mask &= ~0U << field.shift;
-  };
-  switch (step.op) {
-    case Op::ushr:
-    case Op::ishr: shift_by(operand(1)); break;
-    case Op::udiv:
-    case Op::idiv: shift_by(std::bit_width(operand(1) >> 1)); break;
-    case Op::iadd:
-    case Op::isub: field.mask = ~0U; break;
-    case Op::iand: field.mask &= operand(1) << field.shift; break;
-    case Op::ubitfield_extract:
-    case Op::ibitfield_extract:
-      shift_by(operand(1));
-      field.mask &= low_bits(operand(2)) << field.shift;
-      break;
-    default: return {};
-  }
-  return field;
 }
 
 void track(Wave& wave, const Step& step, Reg dst, std::span<const Reg> sources,
@@ -92,17 +58,21 @@ void track(Wave& wave, const Step& step, Reg dst, std::span<const Reg> sources,
   if (!floats && result.unknown & wave.active && wave.status(sources[0]).rounded & wave.active)
     wave.watch->note_doubt(result.origins, "it uses the bits of a rounded float");
   const LaneMask known_before = wave.active & ~result.unknown;
-  if (undefined & known_before)
+  if (undefined & known_before) {
     wave.watch->note_doubt(result.origins, "an operation's result is undefined");
+    if (!floats && !wave.watch->strayed)
+      wave.watch->strayed = wave.accessor(std::countr_zero(undefined & known_before)).invocation;
+  }
   result.unknown |= undefined;
-  if (result.origins && !floats) result.field = field_of_result(wave, step, sources);
+
   std::fill_n(&wave.status(dst), std::max<unsigned>(info.output_size, 1), result);
 
   if (floats) bound_float_result(wave, step, dst, sources, wave.active & ~result.unknown);
   if (wave.status(dst).unknown & known_before)
     wave.watch->note_doubt(result.origins, "a float is out of range, or too close to call");
+  if (wave.follows()) wave.follow_operation(step, dst, sources);
   if (info.output_type.base == BaseType::bool_ && sources.size() == 2)
-    note_comparison(wave, step, dst, sources);
+    note_comparison(wave, step, dst);
 }
 
 void run_alu(Wave& wave, const Step& step) {

@@ -11,13 +11,10 @@ LaneMask decide(Wave& wave, Reg condition, uint32_t decision_number) {
   if (!wave.watch) return taken;
   const Status& status = wave.status(condition);
   wave.lose(status.inexact() & wave.active, status.origins, "a branch could go either way");
-  const LaneMask sure = wave.effective() & ~wave.lost;
-  Decision& decision = wave.watch->decisions[decision_number];
-  decision.is_branch = true;
-  decision.outcomes |= ((sure & ~taken) != 0) | ((sure & taken) != 0) << 1;
-  decision.origins[0] |= status.origins;
+  wave.note_decision(decision_number, wave.effective() & ~wave.lost, taken, status.origins)
+      .is_branch = true;
   wave.watch->branch_origins |= status.origins;
-  ++decision.count;
+  if (wave.follows()) wave.follow_condition(Condition::branch, condition, decision_number);
   return taken;
 }
 

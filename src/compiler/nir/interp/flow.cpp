@@ -4,7 +4,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "compiler/nir/clone.h"
 #include "compiler/nir/constant_eval.h"
+#include "compiler/nir/lower/lower.h"
 #include "util/diagnostic.h"
 
 namespace caprock::nir::interp {
@@ -42,18 +44,41 @@ class LiveBlocks {
   explicit LiveBlocks(Function& function)
       : live_(function.num_blocks), constants_(function.num_defs) {
     live_.set(0);
-    for (const Block& block : function.blocks()) {
-      if (!live_.test(block.index)) continue;
-      for (const Instr& instr : block.instrs)
-        if (instr.num_components == 1) constants_[instr.index] = value_of(instr);
-      for (unsigned side = 0; side < 2; ++side)
-        if (may_lead_to(block, side)) live_.set(block.successors[side]->index);
+    for (Block* block = function.start_block(); block; block = next_block(block)) {
+      Loop* loop = block->prev || !block->parent ? nullptr : block->parent->as<Loop>();
+      if (loop && live_.test(block->index) && ends_in_first_trip(*loop))
+        block = loop->body.last_block();
+      else
+        visit(*block, false);
     }
   }
 
   const BitSet& result() const { return live_; }
 
  private:
+  // In a loop's first trip, its phis have the values that they start with.
+  void visit(const Block& block, bool is_first_trip) {
+    if (!live_.test(block.index)) return;
+    for (const Instr& instr : block.instrs) {
+      const Phi* phi = instr.as<Phi>();
+      if (instr.num_components == 1)
+        constants_[instr.index] = phi ? value_of(*phi, is_first_trip) : value_of(instr);
+    }
+    for (unsigned side = 0; side < 2; ++side)
+      if (may_lead_to(block, side)) live_.set(block.successors[side]->index);
+  }
+
+  // Giving up at a loop inside keeps the work linear. What a first trip reaches is live either way.
+  bool ends_in_first_trip(Loop& loop) {
+    for (const Block& block : blocks_in(loop)) {
+      if (!live_.test(block.index)) continue;
+      if (block.loop_depth > loop.header()->loop_depth) return false;
+      visit(block, true);
+      if (block.successors[0] == loop.header()) return false;
+    }
+    return true;
+  }
+
   bool may_lead_to(const Block& block, unsigned side) const {
     if (!block.successors[1]) return block.successors[side];
     // The then side comes first.
@@ -65,11 +90,12 @@ class LiveBlocks {
     return scalar.def->num_components == 1 ? constants_[scalar.def->index] : const_value(scalar);
   }
 
-  std::optional<uint64_t> value_of(const Phi& phi) const {
+  std::optional<uint64_t> value_of(const Phi& phi, bool is_first_trip) const {
     std::optional<uint64_t> common;
     for (const Src& source : phi.srcs()) {
-      if (source.pred->index >= phi.block->index) return std::nullopt;
-      if (!live_.test(source.pred->index)) continue;
+      const bool comes_round = source.pred->index >= phi.block->index;
+      if (comes_round && !is_first_trip) return std::nullopt;
+      if (comes_round || !live_.test(source.pred->index)) continue;
       const std::optional<uint64_t> value = constants_[source.def->index];
       if (!value || (common && common != value)) return std::nullopt;
       common = value;
@@ -97,7 +123,7 @@ class LiveBlocks {
 
   std::optional<uint64_t> value_of(const Instr& instr) const {
     if (const auto* literal = instr.as<LoadConst>()) return literal->value[0];
-    if (const auto* phi = instr.as<Phi>()) return value_of(*phi);
+
     if (const auto* alu = instr.as<Alu>()) return value_of(*alu);
     return std::nullopt;
   }
@@ -105,6 +131,18 @@ class LiveBlocks {
   BitSet live_;
   std::vector<std::optional<uint64_t>> constants_;
 };
+
+// The front end keeps phis in variables, which hide their constants. Promoting them, in a copy,
+// leaves the blocks as they are.
+BitSet live_blocks_of_entry(const Shader& shader) {
+  if (shader.entry->locals.empty()) return LiveBlocks(*shader.entry).result();
+  const std::unique_ptr<Shader> copy = clone_shader(shader);
+  lower_variable_initializers(*copy);
+
+  lower_vars_to_ssa(*copy);
+  copy->entry->require(Metadata::cfg);
+  return LiveBlocks(*copy->entry).result();
+}
 
 // Adds the variable that the instruction writes, if that is all it does beside making a value.
 bool is_confined(const Instr& instr, std::vector<const Variable*>& written) {
@@ -129,8 +167,9 @@ std::vector<CalledFunction> called_functions(Function& entry) {
   for (size_t n = order.size(); n-- > 0;) {
     Function& function = *order[n];
     function.require(Metadata::cfg);
-    result[n] = {&function, reached.contains(&function) ? LiveBlocks(function).result()
-                                                        : BitSet(function.num_blocks)};
+    result[n] = {&function, !reached.contains(&function) ? BitSet(function.num_blocks)
+                            : &function == &entry        ? live_blocks_of_entry(*entry.shader)
+                                                         : LiveBlocks(function).result()};
     for (const Block& block : function.blocks())
       for (const Instr& instr : block.instrs)
         if (instr.kind == InstrKind::call && result[n].live_blocks.test(block.index))

@@ -139,9 +139,11 @@ void load_input(Wave& wave, const Pointers& from, const Barycentrics* at, Vector
             {dst.bit_size},
             sim::interpolate(*wave.launch.fragments, index / 4, index % 4, (*at)[lane]));
       wave.values(reg)[lane] = value & low_bits(dst.bit_size);
+      const auto* address = reinterpret_cast<const uint8_t*>(word);
       if (std::exchange(first, false))
-        wave.status(reg).read_from(
-            wave.watch->origin_of(reinterpret_cast<const uint8_t*>(word), sizeof *word));
+        wave.status(reg).read_from(wave.watch->origin_of(address, sizeof *word));
+      if (wave.followed >> lane & 1)
+        wave.follow_input(reg, {address, div_round_up(dst.bit_size, 8U)}, false);
     }
   }
 }

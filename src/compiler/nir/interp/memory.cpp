@@ -193,6 +193,8 @@ void load_memory(Wave& wave, Space space, const Pointers& from, Vector dst) {
       wave.values(reg)[lane] = read_bytes(place.bytes, size);
       if (is_input && std::exchange(first, false))
         wave.status(reg).read_from(wave.watch->origin_of(place.bytes, size));
+      if (is_input && wave.followed >> lane & 1)
+        wave.follow_input(reg, {place.bytes, size}, place.key != 0);
       if (!wave.watch || !place.key) continue;
       const Uncertainty held = wave.watch->memory.load(place.key, size, wave.accessor(lane));
       if (held.kind == Uncertainty::unknown)

@@ -187,7 +187,7 @@ class Bounder {
       }
       in_.ranges[i] = operand_math_.range_of(in_.values[i], known);
       if (known.kind == Uncertainty::exact && !in_.ranges[i].is_point())
-        wave_.watch->denormal_origins |= wave_.status(in_.registers[i]).field.input;
+        wave_.watch->denormal_origins |= wave_.status(in_.registers[i]).copy_of;
       if (std::isnan(in_.ranges[i].low)) return kUnknown;
     }
     if (wave_.watch->exact && all_exact) return bound_exactly(result);

@@ -194,14 +194,17 @@ void deref_atomic(Wave& wave, const Step& step) {
   atomic_memory(wave, step, space_of(deref_source(step, 0).mode), source_pointers(wave, step, 0));
 }
 
+// Of the array that ends a buffer.
+uint64_t elements_from(const Wave& wave, uint64_t pointer, uint64_t stride) {
+  const uint64_t size =
+      wave.launch.resources.at(wave.code.descriptor_id(pointer >> 32)).buffer.bytes.size();
+  return (size - std::min(size, pointer & low_bits(32))) / std::max<uint64_t>(stride, 1);
+}
+
 void array_length(Wave& wave, const Step& step) {
-  const uint32_t stride = std::max(deref_source(step, 0).type->stride, 1U);
-  for (const unsigned lane : set_bits(wave.active)) {
-    const uint64_t pointer = wave.values(wave.operand(step, 0))[lane];
-    const uint64_t size =
-        wave.launch.resources.at(wave.code.descriptor_id(pointer >> 32)).buffer.bytes.size();
-    wave.values(step.dst)[lane] = (size - std::min(size, pointer & low_bits(32))) / stride;
-  }
+  for (const unsigned lane : set_bits(wave.active))
+    wave.values(step.dst)[lane] = elements_from(wave, wave.values(wave.operand(step, 0))[lane],
+                                                deref_source(step, 0).type->stride);
   wave.set_status(step, wave.depends_on_sources(step));
 }
 
@@ -211,6 +214,24 @@ void interpolate_deref(Wave& wave, const Step& step) {
   from.status = wave.depends_on_sources(step);
   load_input_variable(wave, from, kWhere, wave.operand(step, step.instr->num_srcs - 1),
                       result_of(step));
+}
+
+// Tells the watch of an index that comes from the inputs.
+void watch_index(Wave& wave, const Step& step, const Deref& deref) {
+  const Reg parent = wave.operand(step, 0);
+  const Reg index = wave.operand(step, 1);
+  const bool ends_buffer = !step.target && deref.mode == VarMode::ssbo && step.amount >> 32 == 0;
+  if (!wave.status(index).origins ||
+      (!step.target && (!ends_buffer || wave.status(parent).unknown & wave.active)))
+    return;
+  const uint64_t length =
+      step.target
+          ? step.target
+          : elements_from(wave, wave.values(parent)[std::countr_zero(wave.active)], step.amount);
+  if (wave.follows()) wave.follow_index(index, deref.array_index()->bit_size, length);
+  for (const unsigned lane : set_bits(wave.active & ~wave.status(index).unknown))
+    if (!wave.watch->strayed && wave.values(index)[lane] >= length)
+      wave.watch->strayed = wave.accessor(lane).invocation;
 }
 
 void index_array(Wave& wave, const Step& step, const Deref& deref) {
@@ -236,6 +257,7 @@ void index_array(Wave& wave, const Step& step, const Deref& deref) {
             : (parents[lane] & ~wrapping) | ((parents[lane] + index * step.amount) & wrapping);
   }
   wave.status(step.dst) = status;
+  if (wave.watch) watch_index(wave, step, deref);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ void Watch::restart() {
   ShadowMemory kept = std::move(memory);
   kept.restart();
   const uint64_t spent = work;
-  *this = Watch(exact);
+  *this = Watch(exact, followed);
   work = spent;
   memory = std::move(kept);
 }

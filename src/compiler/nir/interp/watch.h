@@ -2,14 +2,14 @@
 
 #include <array>
 #include <cstdint>
-#include <string>
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
+#include "compiler/nir/interp/path.h"
 #include "compiler/nir/interp/shadow_memory.h"
-#include "compiler/nir/opcodes.h"
 #include "util/bit_set.h"
 
 namespace caprock::nir::interp {
@@ -17,31 +17,15 @@ namespace caprock::nir::interp {
 // The inputs that a value was computed from, as a filter: input `n` sets bit `n % 64`.
 using Origins = uint64_t;
 
-// A guess at how an integer comes from its input: `(input & mask) >> shift`, or with a full mask,
-// something that grows as that does.
-struct BitField {
-  Origins input = 0;  // None where there is no guess.
-  uint32_t mask = ~0U;
-  uint32_t shift = 0;
-};
-
-struct InputRead {
-  const uint8_t* address;
-  unsigned size;
-};
-
 // A branch or a comparison, as it went in one run.
 struct Decision {
   static constexpr uint8_t kBothOutcomes = 3;
 
   uint8_t outcomes = 0;  // Bit 0: it was false for some lane. Bit 1: it was true.
   bool is_branch = false;
-  Op op = Op::mov;
-  uint8_t bit_size = 0;
   uint32_t count = 0;
-  std::array<uint64_t, 2> operands{};  // Of one lane. A branch has only origins.
-  std::array<Origins, 2> origins{};
-  std::array<BitField, 2> fields{};
+  uint32_t invocation = 0;  // The first to meet it.
+  Origins origins = 0;
   std::array<uint32_t, 2> first_blocks{};  // Of an if, by outcome.
 };
 
@@ -51,7 +35,8 @@ struct Decision {
 class Watch {
  public:
   // With `exact`, float operations are taken to give the interpreter's bits.
-  explicit Watch(bool exact_floats) : exact(exact_floats) {}
+  explicit Watch(bool exact_floats, uint32_t invocation_to_follow = 0)
+      : exact(exact_floats), followed(invocation_to_follow) {}
 
   // Readies it for a second run on the same inputs, after `memory.found_late_races()`.
   void restart();
@@ -64,6 +49,9 @@ class Watch {
   bool is_lost(uint32_t invocation) const { return lost_invocations.contains(invocation); }
 
   bool exact;
+  uint32_t followed;  // The invocation that `path` is of.
+  Path path;
+  std::optional<uint32_t> strayed;  // The first invocation to index outside an array.
   ShadowMemory memory;
   std::unordered_set<uint32_t> lost_invocations;
   // Whether a lost invocation could change another's results, through a barrier or an atomic.

@@ -28,7 +28,9 @@ void Wave::start(uint32_t first_index, unsigned count) {
   first = first_index;
   pc = code.entry_step;
   present = active = low_bits(count);
-  helpers = discarded = lost = 0;
+  helpers = discarded = lost = followed = 0;
+  if (watch && watch->followed - accessor(0).invocation < count)
+    followed = lane_bit(watch->followed - accessor(0).invocation);
   barrier_time = launch.barrier_time;
   steps_run_ = 0;
   scratch.assign(size_t{code.shader->info.scratch_size} * width, 0);
@@ -150,7 +152,8 @@ void Wave::copy_lanes(Reg dst, Reg src, LaneMask lanes) {
   known.unknown = (known.unknown & ~lanes) | (source.unknown & lanes);
   known.rounded = (known.rounded & ~lanes) | (source.rounded & lanes);
   known.origins |= source.origins;
-  known.field = source.field;
+  known.copy_of = source.copy_of;
+  if (lanes & followed) known.term = source.term;
   for (const unsigned lane : set_bits(source.rounded & lanes))
     slacks_[size_t{dst} * width + lane] = slacks_[size_t{src} * width + lane];
 }
@@ -180,6 +183,15 @@ void Wave::lose(LaneMask lanes, Origins origins, std::string_view why) {
   for (const unsigned lane : set_bits(lanes & ~lost))
     watch->lost_invocations.insert(accessor(lane).invocation);
   lost |= lanes;
+}
+
+Decision& Wave::note_decision(uint32_t number, LaneMask sure, LaneMask held, Origins origins) {
+  Decision& decision = watch->decisions[number];
+  if (sure && !decision.outcomes) decision.invocation = accessor(std::countr_zero(sure)).invocation;
+  decision.outcomes |= ((sure & ~held) != 0) | ((sure & held) != 0) << 1;
+  decision.origins |= origins;
+  ++decision.count;
+  return decision;
 }
 
 Accessor Wave::accessor(unsigned lane) const {

@@ -40,12 +40,13 @@ struct Status {
   LaneMask unknown = 0;
   LaneMask rounded = 0;
   Origins origins = 0;
-  BitField field;
+  Origins copy_of = 0;    // The input that it holds unchanged.
+  TermId term = kNoTerm;  // Of the followed invocation.
 
   LaneMask inexact() const { return unknown | rounded; }
   void read_from(Origins input) {
     origins |= input;
-    field = {input};
+    copy_of = input;
   }
   // For a result that depends on every bit of `source`.
   void depend_on(const Status& source) {
@@ -90,8 +91,17 @@ class Wave {
     if (watch) watch->fault_origins = origins;
   }
   Accessor accessor(unsigned lane) const;
+  // Notes the outcomes of a branch or comparison for the lanes in `sure`.
+  Decision& note_decision(uint32_t number, LaneMask sure, LaneMask held, Origins origins);
   // Helpers have no side effects.
   LaneMask effective() const { return active & ~helpers; }
+
+  // follow.cpp. They add to Watch::path, and are called only while `follows()`.
+  bool follows() const { return active & followed; }
+  void follow_input(Reg dst, InputRead read, bool is_bulk_data);
+  void follow_operation(const Step& step, Reg dst, std::span<const Reg> sources);
+  void follow_condition(Condition::Kind kind, Reg condition, uint32_t decision);
+  void follow_index(Reg index, unsigned bit_size, uint64_t length);
 
   Launch& launch;
   const Code& code;
@@ -106,6 +116,7 @@ class Wave {
   LaneMask helpers = 0;
   LaneMask discarded = 0;
   LaneMask lost = 0;
+  LaneMask followed = 0;  // At most one lane.
   uint32_t barrier_time = 0;
   std::vector<uint64_t> masks;
   std::vector<LaneMask> outputs_written;
@@ -114,6 +125,8 @@ class Wave {
  private:
   void execute();
   void trace(const Step& step, unsigned lane);
+  uint64_t followed_value(Reg reg);
+  TermId term_of(Reg reg);
 
   uint64_t steps_run_ = 0;
   std::vector<uint64_t> values_;

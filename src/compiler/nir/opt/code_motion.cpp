@@ -20,11 +20,6 @@ bool is_inside(const Block& block, const Loop& loop) {
 // Not worth a register of its own: a source modifier, a copy or a uniform operand.
 bool is_free(const Instr& instr) { return issue_cost(instr) == 0; }
 
-bool is_comparison(const Instr& instr) {
-  const auto* alu = instr.as<Alu>();
-  return alu && alu->info().output_type.base == BaseType::bool_;
-}
-
 class Hoister {
  public:
   explicit Hoister(Function& function) : held_(function.num_defs) {}
@@ -68,12 +63,6 @@ class Hoister {
   unsigned live_values_ = 0;
 };
 
-bool needs_neighbours(const Instr& user) {
-  if (const auto* tex = user.as<Tex>()) return tex->has_implicit_derivatives();
-  const auto* intrinsic = user.as<Intrinsic>();
-  return intrinsic && intrinsic->op >= IntrinsicOp::ddx && intrinsic->op <= IntrinsicOp::ddy_coarse;
-}
-
 // Null if it is far above `a`, which keeps sinking linear.
 Block* nearby_common_dominator(Block* a, const Block* b) {
   for (unsigned step = 0; step < kMaxDominatorSteps; ++step, a = a->imm_dom)
@@ -114,15 +103,9 @@ class Sinker {
     return instr.kind == InstrKind::alu;
   }
 
-  // Whether standing right before its first user shortens more live ranges than it lengthens.
-  static bool prefers_user(const Instr& instr) {
-    if (instr.kind == InstrKind::intrinsic) return can_speculate(instr);
-    return is_comparison(instr) || instr.as<Alu>()->op <= Op::vec16 || is_free(instr);
-  }
-
   bool sink(Instr& instr) {
     Block* target = can_move(instr) ? latest_block(instr) : nullptr;
-    if (!target || (target == instr.block && !prefers_user(instr))) return false;
+    if (!target || (target == instr.block && !prefers_its_user(instr))) return false;
     uint32_t rank = end_rank_[target->index];
     for (const Src& use : instr.uses()) {
       const Instr* user = use.parent_instr();

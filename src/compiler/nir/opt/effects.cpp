@@ -54,4 +54,16 @@ unsigned issue_cost(const Instr& instr) {
   return instr.kind == InstrKind::tex ? 8 : 0;
 }
 
+bool prefers_its_user(const Instr& instr) {
+  if (instr.kind == InstrKind::intrinsic) return can_speculate(instr);
+  const auto* alu = instr.as<Alu>();
+  return alu && (alu->info().output_type.base == BaseType::bool_ || issue_cost(alu->op) == 0);
+}
+
+bool needs_neighbours(const Instr& instr) {
+  if (const auto* tex = instr.as<Tex>()) return tex->has_implicit_derivatives();
+  const auto* intrinsic = instr.as<Intrinsic>();
+  return intrinsic && intrinsic->op >= IntrinsicOp::ddx && intrinsic->op <= IntrinsicOp::ddy_coarse;
+}
+
 }  // namespace caprock::nir

@@ -11,4 +11,10 @@ bool can_speculate(const Instr& instr);
 // Roughly how many machine instructions it takes.
 unsigned issue_cost(const Instr& instr);
 
+// Whether standing right before its first user shortens more live ranges than it lengthens.
+bool prefers_its_user(const Instr& instr);
+
+// Whether it reads its sources in the other lanes of a quad.
+bool needs_neighbours(const Instr& instr);
+
 }  // namespace caprock::nir

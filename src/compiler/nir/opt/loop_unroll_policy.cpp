@@ -23,7 +23,12 @@ struct Limits {
 Limits limits_for(const LoopInfo& info, const CompilerOptions& options) {
   const uint64_t trips = options.max_unroll_iterations;
   const uint64_t cost = options.max_unroll_cost;
-  if (info.loop->control == LoopControl::unroll) return {Why::asked, 32 * trips, 32 * cost};
+  if (info.loop->control == LoopControl::unroll) {
+    // Beside a loop that stays, the branch that unrolling saves is worth little code.
+    const bool gains_little =
+        info.has_nested_loop && !info.counts_nested_loop && !info.force_unroll;
+    return {Why::asked, 32 * trips, gains_little ? cost : 32 * cost};
+  }
   if (info.force_unroll) return {Why::forced, 2 * trips, 8 * cost};
   // A bound or a guess may be far above the real count, and each copy keeps its exit.
   return {Why::cheap, trips, info.exact_trip_count_known ? cost : cost / 4};

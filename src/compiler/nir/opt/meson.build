@@ -36,6 +36,8 @@ nir_files += files(
   'lower_division.cpp',
   'lower_doubles.cpp',
   'memory_access.cpp',
+  'rematerialize.cpp',
+  'schedule.cpp',
   'shrink_loads.cpp',
   'simplify.cpp',
   'value_table.cpp',

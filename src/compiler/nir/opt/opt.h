@@ -62,6 +62,12 @@ bool hoist_loop_invariants(Function& function);
 // Moves instructions into the branch that needs them, and cheap ones next to their first use.
 bool sink_instructions(Function& function);
 
+// These two work where the weight that is live, as Pressure counts it, is above `limit`. The first
+// computes values again near their uses, if each takes at most `max_cost` instructions.
+inline constexpr unsigned kMaxRematerializeCost = 8;
+bool rematerialize(Function& function, uint32_t limit, unsigned max_cost);
+bool schedule_for_pressure(Function& function, uint32_t limit);
+
 // Makes an ffma of each product that only sums use.
 bool fuse_multiply_adds(Function& function, const OptSettings& settings);
 

@@ -1,7 +1,5 @@
 #include "intel/compiler/select/select.h"
 
-#include <bit>
-
 #include "intel/compiler/select/selection.h"
 #include "util/diagnostic.h"
 
@@ -9,15 +7,6 @@ namespace caprock::brw {
 namespace {
 
 constexpr uint64_t kMaxScratchBytes = 2 << 20;
-
-unsigned input_bytes(const Shader& shader, const Survey& survey) {
-  if (shader.stage == Stage::fragment)
-    return intel::setup_offset(shader.device, survey.setup_slots, 0);
-  const intel::VertexState& vertex = survey.vertex;
-  const unsigned elements =
-      std::popcount(vertex.attributes) + vertex.uses_vertex_ids + vertex.uses_draw_id;
-  return elements * 4 * shader.device.grf_bytes;
-}
 
 }  // namespace
 
@@ -82,7 +71,7 @@ std::unique_ptr<Shader> select_instructions(const nir::Shader& nir, const Survey
   shader->scratch_bytes = scratch;
 
   Selection s(nir, survey, key, *shader, *launch);
-  s.plan_push_ranges(input_bytes(*shader, survey));
+  s.plan_push_ranges(launch->input_registers(device, stage) * device.grf_bytes);
   s.find_lazy_booleans();
   if (const uint32_t mode = float_mode_of(nir.info.float_controls))
     set_float_mode(s.bld, mode, mode);

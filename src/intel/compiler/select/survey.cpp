@@ -162,10 +162,10 @@ class Surveyor {
   void assign_setup_slots() {
     if (std::popcount(inputs_) > 32) fail_unsupported("more than 32 fragment input locations");
     intel::FragmentState& fragment = survey_.fragment;
+    unsigned next = 0;
     for (unsigned slot : set_bits(inputs_)) {
       const bool shares_header = slot == kVaryingViewport && (inputs_ >> kVaryingLayer & 1);
-      const unsigned place =
-          shares_header ? fragment.setup_slot[kVaryingLayer] : survey_.setup_slots++;
+      const unsigned place = shares_header ? fragment.setup_slot[kVaryingLayer] : next++;
       fragment.setup_slot[slot] = place;
       fragment.flat_slots |= (flat_inputs_ >> slot & 1) << place;
     }

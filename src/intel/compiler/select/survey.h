@@ -24,7 +24,7 @@ struct Survey {
   std::vector<UniformRead> uniform_reads;
   intel::VertexState vertex;
   intel::FragmentState fragment;
-  uint32_t setup_slots = 0;
+
   bool multisampled = false;
   bool tracks_dead_pixels = false;  // It kills, stores, or asks which lanes are helpers.
   uint32_t end_of_last_loop = 0;    // A block index.

@@ -9,7 +9,7 @@
 #include "nouveau/codegen/validate/report.h"
 #include "nouveau/isa/operands.h"
 
-namespace caprock::nouveau {
+namespace caprock::nouveau::validator {
 namespace {
 
 using backend::AllocationChecker;
@@ -188,6 +188,6 @@ void check_allocation(const Function& function, Report& report) {
   ValueChecker(function, report).run();
 }
 
-}  // namespace caprock::nouveau
+}  // namespace caprock::nouveau::validator
 
 #endif

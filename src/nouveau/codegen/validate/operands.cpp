@@ -7,7 +7,7 @@
 #include "nouveau/codegen/validate/report.h"
 #include "nouveau/isa/launch_state.h"
 
-namespace caprock::nouveau {
+namespace caprock::nouveau::validator {
 namespace {
 
 using enum DataType;
@@ -407,6 +407,6 @@ void check_operands(const Function& function, Report& report) {
   }
 }
 
-}  // namespace caprock::nouveau
+}  // namespace caprock::nouveau::validator
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "nouveau/codegen/validate/report.h"
 
-namespace caprock::nouveau {
+namespace caprock::nouveau::validator {
 namespace {
 
 class ReconvergenceChecker {
@@ -100,6 +100,6 @@ void check_reconvergence(const Function& function, const Cfg& cfg, Report& repor
   ReconvergenceChecker(function, cfg, report).run();
 }
 
-}  // namespace caprock::nouveau
+}  // namespace caprock::nouveau::validator
 
 #endif

@@ -7,7 +7,7 @@
 #include "nouveau/codegen/ir/ir.h"
 #include "util/diagnostic.h"
 
-namespace caprock::nouveau {
+namespace caprock::nouveau::validator {
 
 class Report {
  public:
@@ -30,4 +30,4 @@ void check_reconvergence(const Function& function, const Cfg& cfg, Report& repor
 void check_alignment(const Function& function, Report& report);
 void check_allocation(const Function& function, Report& report);
 
-}  // namespace caprock::nouveau
+}  // namespace caprock::nouveau::validator

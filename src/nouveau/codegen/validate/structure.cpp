@@ -6,7 +6,7 @@
 
 #include "nouveau/codegen/validate/report.h"
 
-namespace caprock::nouveau {
+namespace caprock::nouveau::validator {
 namespace {
 
 std::string name_of(const BasicBlock* block) {
@@ -144,6 +144,6 @@ void check_ssa(const Function& function, const Cfg& cfg, Report& report) {
   SsaChecker(function, cfg, report).run();
 }
 
-}  // namespace caprock::nouveau
+}  // namespace caprock::nouveau::validator
 
 #endif

@@ -33,6 +33,8 @@ std::span<const Rule> rules() {
 
 #ifndef NDEBUG
 
+namespace validator {
+
 Finding& Report::add(std::string_view rule, std::string message, uint32_t line) {
   constexpr std::string_view kPhases[] = {"ssa", "allocated", "scheduled"};
   Finding& finding = findings.emplace_back();
@@ -69,7 +71,10 @@ void check_machine_code(Chip chip, const Function& function, Report& report) {
 
 }  // namespace
 
+}  // namespace validator
+
 Findings validate(Chip chip, const Function& function) {
+  using namespace validator;
   Report report(function);
   const Cfg cfg(function);
   const auto is_clean = [&] { return report.findings.empty(); };

@@ -13,7 +13,7 @@
 #include "gallium/drivers/r600/sb/slots.h"
 #include "gallium/drivers/r600/sb/text.h"
 
-namespace caprock::r600::sb {
+namespace caprock::r600::sb::validator {
 namespace {
 
 using Checker = backend::AllocationChecker;
@@ -339,6 +339,6 @@ void check_allocation(const Shader& shader, Findings& findings) {
   AllocationCheck(shader, findings).run();
 }
 
-}  // namespace caprock::r600::sb
+}  // namespace caprock::r600::sb::validator
 
 #endif

@@ -65,6 +65,8 @@ std::span<const Rule> rules() {
 
 #ifndef NDEBUG
 
+namespace validator {
+
 namespace {
 
 class Validator {
@@ -316,7 +318,9 @@ Finding make_finding(const Shader& shader, std::string_view rule, const Instr& i
           .line = instr.line};
 }
 
-Findings validate(const Shader& shader) { return Validator(shader).run(); }
+}  // namespace validator
+
+Findings validate(const Shader& shader) { return validator::Validator(shader).run(); }
 
 #endif
 

@@ -27,6 +27,8 @@ std::span<const Rule> rules();
 // Every rule that applies to the shader as it stands. Not built under NDEBUG, nor are the others.
 Findings validate(const Shader& shader);
 
+namespace validator {
+
 // Follows which value each register holds. The shader must keep all the other rules.
 void check_allocation(const Shader& shader, Findings& findings);
 
@@ -38,5 +40,7 @@ Findings validate_against(const backend::OperandNames& before, const Shader& sha
 
 Finding make_finding(const Shader& shader, std::string_view rule, const Instr& instr,
                      std::string message);
+
+}  // namespace validator
 
 }  // namespace caprock::r600::sb
