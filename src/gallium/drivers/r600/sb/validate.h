@@ -32,11 +32,9 @@ namespace validator {
 // Follows which value each register holds. The shader must keep all the other rules.
 void check_allocation(const Shader& shader, Findings& findings);
 
-namespace validator {
 // Whether allocation has kept the instructions and sources that a valid shader had before it.
 backend::OperandNames operand_names(const Shader& shader);
 Findings validate_against(const backend::OperandNames& before, const Shader& shader);
-}  // namespace validator
 
 Finding make_finding(const Shader& shader, std::string_view rule, const Instr& instr,
                      std::string message);
