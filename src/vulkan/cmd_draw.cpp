@@ -31,9 +31,13 @@ class NamedExecutor final : public sim::Executor {
   template <class Function, class... Args>
   sim::Profile run(Function function, const Args&... args) const try {
     return (executable_.executor().*function)(args...);
-  } catch (const Error& error) {
-    throw Error(error.status, fmt::format("{}-{}: {}", stage_name(executable_.program.stage),
-                                          executable_.number, error.message));
+  } catch (Error& error) {
+    constexpr std::string_view kOption = "--step-limit";
+    if (const size_t at = error.message.rfind(kOption); at != std::string::npos)
+      error.message.replace(at, kOption.size(), "CAPROCK_STEP_LIMIT");
+    error.message.insert(
+        0, fmt::format("{}-{}: ", stage_name(executable_.program.stage), executable_.number));
+    throw;
   }
 
   const Executable& executable_;

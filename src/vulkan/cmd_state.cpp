@@ -28,7 +28,8 @@ void set_stencil(VkCommandBuffer commands, std::array<uint32_t, 2> DynamicState:
 void CmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) {
   commands->record([=](Execution& run) {
     run.at(point).pipeline = pipeline;
-    if (pipeline->vertex) pipeline->state.apply_to(run.dynamic);
+    // A program may go on with a pipeline that it failed to create.
+    if (pipeline && pipeline->vertex) pipeline->state.apply_to(run.dynamic);
   });
 }
 

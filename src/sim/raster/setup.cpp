@@ -63,7 +63,7 @@ void Setup::rasterize(std::span<Varyings* const> vertices, uint32_t primitive_id
   }
   if (!clipper_.clip(clipped)) return;
   context_.counters.clipper_outputs += count == 3 ? clipped.size() - 2 : 1;
-  if (!select_viewport_and_layer(*vertices[provoking])) return;
+  select_viewport_and_layer(*vertices[provoking]);
 
   WindowPolygon corners;
   for (const ClipVertex& vertex : clipped) corners.push_back(to_window(vertex));
@@ -75,18 +75,19 @@ void Setup::rasterize(std::span<Varyings* const> vertices, uint32_t primitive_id
     polygon(corners, clipped);
 }
 
-bool Setup::select_viewport_and_layer(const Varyings& provoking) {
+// An index that is out of range counts as 0.
+void Setup::select_viewport_and_layer(const Varyings& provoking) {
   const uint32_t asked = provoking[kVaryingViewport][0];
   const uint32_t index = asked < kMaxViewports ? asked : 0;
   viewport_ = &context_.dynamic.viewports[index];
   scan_ = {.bounds = intersection(context_.dynamic.scissors[index], context_.targets.area),
            .samples = context_.fixed.multisample.samples};
-  face_.layer = context_.targets.first_layer + provoking[kVaryingLayer][0];
+  const uint32_t layer = provoking[kVaryingLayer][0];
+  face_.layer = context_.targets.first_layer + (layer < context_.targets.layers ? layer : 0);
   face_.depth_range = {0, 1};
   if (context_.fixed.raster.clamps_depth)
     face_.depth_range = {std::min(viewport_->min_depth, viewport_->max_depth),
                          std::max(viewport_->min_depth, viewport_->max_depth)};
-  return provoking[kVaryingLayer][0] < context_.targets.layers;
 }
 
 WindowVertex Setup::to_window(const ClipVertex& vertex) const {

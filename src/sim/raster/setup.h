@@ -20,7 +20,7 @@ class Setup {
  private:
   using WindowPolygon = InlineVector<WindowVertex, 20>;
 
-  bool select_viewport_and_layer(const Varyings& provoking);
+  void select_viewport_and_layer(const Varyings& provoking);
   WindowVertex to_window(const ClipVertex& vertex) const;
   double depth_bias(const WindowPolygon& polygon) const;
 

@@ -246,6 +246,10 @@ TEST(Pipelines, FailWithADiagnosticAndDumpTheirSpirv) {
   ASSERT_THAT(folder.files(), ElementsAre(EndsWith("fail-1.spirv"), EndsWith("spirv-1.spirv"),
                                           EndsWith("spirv-2.spirv")));
   EXPECT_EQ(read_file(folder.files()[2]), as_text(bytes_of(whole)));
+
+  CaptureStderr();
+  EXPECT_EQ(dispatch(*client, nullptr), VK_ERROR_DEVICE_LOST);
+  EXPECT_THAT(GetCapturedStderr(), HasSubstr("a dispatch has no pipeline bound"));
 }
 
 bool is_strict_under(const std::string& application, std::string& messages) {

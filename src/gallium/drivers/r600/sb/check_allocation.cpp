@@ -6,6 +6,7 @@
 #ifndef NDEBUG
 
 #include <algorithm>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -62,6 +63,7 @@ class AllocationCheck {
 
   // A copy is its source, and so is a phi whose sources are all one value.
   void find_equal_values() {
+    find_twin_phis();
     equal_to_.assign(shader_.values.size(), kNoValue);
     for (ValueId id = 0; id < equal_to_.size(); ++id)
       if (!is_plain_copy(shader_.values[id].def) && !is_phi(shader_.values[id].def))
@@ -77,8 +79,22 @@ class AllocationCheck {
       if (equal_to_[id] == kNoValue) equal_to_[id] = id;
   }
 
+  // Phis of one block in one register are one value, given that each source is found there.
+  void find_twin_phis() {
+    twin_of_.assign(shader_.values.size(), kNoValue);
+    for (const Block* block : shader_.blocks) {
+      std::map<uint32_t, ValueId> first_in;
+      for (const Instr& phi : block->phis) {
+        const auto [first, is_first] = first_in.emplace(cell_of(phi.dst[0]), phi.dst[0]);
+        if (!is_first) twin_of_[phi.dst[0]] = first->second;
+      }
+    }
+  }
+
   bool update_equal(const Instr& instr) {
     const ValueId result = instr.dst[0];
+    if (const ValueId twin = twin_of_[result]; twin != kNoValue)
+      return std::exchange(equal_to_[result], equal_to_[twin]) != equal_to_[twin];
     if (equal_to_[result] == result) return false;
     ValueId common = kNoValue;
     for (const Operand& source : instr.srcs()) {
@@ -326,6 +342,7 @@ class AllocationCheck {
   const Shader& shader_;
   Findings& findings_;
   Checker checker_;
+  std::vector<ValueId> twin_of_;
   std::vector<ValueId> equal_to_;
   std::vector<uint32_t> first_element_;  // By array; elements are numbered after the values.
   std::vector<const Instr*> steps_;      // The instructions that read, in order.

@@ -19,8 +19,8 @@ uint64_t rank(const Operand& operand) {
 }
 
 bool same_computation(const Instr& a, const Instr& b) {
-  return a.op == b.op && a.clamp == b.clamp && a.omod == b.omod &&
-         std::ranges::equal(a.srcs(), b.srcs());
+  return a.kind == b.kind && (a.kind != InstrKind::phi || a.block == b.block) && a.op == b.op &&
+         a.clamp == b.clamp && a.omod == b.omod && std::ranges::equal(a.srcs(), b.srcs());
 }
 
 bool is_float_zero(const Operand& operand) {
@@ -71,10 +71,14 @@ class ValueNumbering {
     Operand only;
     for (const Operand& source : phi.srcs()) {
       if (source == phi.result() || source == only) continue;
-      if (!only.is_none()) return;
+      if (!only.is_none()) return number_phi(phi);
       only = source;
     }
     equal_to_[phi.dst[0]] = only;
+  }
+
+  void number_phi(const Instr& phi) {
+    if (const Instr* earlier = find_or_add(phi)) equal_to_[phi.dst[0]] = earlier->result();
   }
 
   void visit_alu(Instr& instr) {

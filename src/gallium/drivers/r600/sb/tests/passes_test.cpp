@@ -45,6 +45,11 @@ TEST(SbPasses, TextInTextOut) {
       {gvn, "%2 = ADD %0, 0\nEXPORT %2, %1, _, _", "EXPORT %0, %1, _, _"},
       {gvn, "safe_math\n%2 = ADD %0, 0\nEXPORT %2, %1, _, _",
        "safe_math\n%2 = ADD %0, 0\nEXPORT %2, %1, _, _"},
+      {gvn,
+       "PRED_SETGT %0, %1\nregion #0 {\nif {\ndepart #0\n}\ndepart #0\n}\n"
+       "%2 = phi %0, %1\n%3 = phi %0, %1\nEXPORT %2, %3, _, _",
+       "PRED_SETGT %0, %1\nregion #0 {\nif {\ndepart #0\n}\ndepart #0\n}\n"
+       "%2 = phi %0, %1\nEXPORT %2, %2, _, _"},
       {peephole, "%2 = MUL_IEEE %0, %1\n%3 = ADD %1, -%2\n%4 = MOV %3 clamp\nEXPORT %4, _, _, _",
        "%3 = MULADD_IEEE -%0, %1, %1 clamp\nEXPORT %3, _, _, _"},
       {peephole, "%2 = SETGT_DX10 0, %0\n%3 = CNDE_INT %2, %0, %1\nEXPORT %3, _, _, _",

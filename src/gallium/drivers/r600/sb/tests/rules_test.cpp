@@ -109,6 +109,20 @@ constexpr Case kCases[] = {
         depart #0
       }
       %4:R1.x = phi %2, %3)"},
+    // Equal phis may share a register.
+    {"sb.phi-src", "operand 0: expected value %1 in R1.x", R"(
+      PRED_SETGT %0, %1
+      region #0 {
+        if {
+          %2:R1.x = ADD %0, %1
+          depart #0
+        }
+        %3:R1.x = MUL %0, %1
+        depart #0
+      }
+      %4:R1.x = phi %2, %3
+      %5:R1.x = phi <%1~%2>, %3
+      %6:R2.x = ADD %4, %5)"},
     {"sb.phi-src", "operand 0: expected value %1 in R0.x, which holds %0", R"(
       region #0 {
         %2:R0.x = loop_phi <%1~%0>, %3
