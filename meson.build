@@ -18,6 +18,10 @@ if get_option('buildtype') == 'debugoptimized'
   add_project_arguments('-g1', language: 'cpp')
 endif
 
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'cpp')
+endif
+
 python = import('python').find_installation('python3', modules: ['mako'])
 backends = get_option('backends')
 with_tests = get_option('tests') and not meson.is_subproject()

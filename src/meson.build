@@ -31,6 +31,10 @@ if 'nouveau' in backends
 endif
 subdir('targets')
 subdir('check')
+subdir('reduce')
+if get_option('fuzzers')
+  subdir('fuzzers')
+endif
 if with_tests
   subdir('compiler/spirv/tests')
 endif

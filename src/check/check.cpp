@@ -3,11 +3,9 @@
 #include <functional>
 #include <memory>
 
-#include "compiler/nir/clone.h"
+#include "check/compiled.h"
 #include "compiler/nir/compiler_options.h"
-#include "compiler/nir/pass_runner.h"
-#include "compiler/nir/pipeline.h"
-#include "targets/compile.h"
+#include "compiler/nir/nir.h"
 
 namespace caprock::check {
 namespace {
@@ -38,48 +36,6 @@ const Round* judge(const nir::Interpreter& reference, const Evidence& evidence, 
   return wrong;
 }
 
-struct Compiled {
-  std::unique_ptr<sim::Executor> executor;
-  unsigned subgroup_size;
-};
-
-Compiled compile_copy(const nir::Shader& shader, const Target* target, CompileContext context) {
-  const std::unique_ptr<nir::Shader> copy = nir::clone_shader(shader);
-  if (target) {
-    const Program program = compile(*copy, *target, context);
-    return {target->make_executor(program), program.simd_width};
-  }
-  nir::PassRunner runner(*copy, context);
-  runner.validate_after("spirv_to_nir");
-  nir::lower_and_optimize(runner, lenient_options());
-  return {std::make_unique<nir::Interpreter>(*copy, subgroup_size_for(context)),
-          subgroup_size_for(context)};
-}
-
-void find_wrong_pass(const nir::Shader& shader, const Target* target,
-                     const CompileContext& original, unsigned subgroup_size, const Round& round,
-                     Report& report) {
-  CompileContext context = original;
-  auto callers_hook = original.after_nir_pass;
-  uint32_t number = 0;
-  context.after_nir_pass = [&](std::string_view pass, nir::Shader& changed) {
-    if (callers_hook) callers_hook(pass, changed);
-    ++number;
-    if (!report.wrong_pass.empty()) return;
-    try {
-      if (compare(round, nir::Interpreter(changed, subgroup_size)).difference.empty()) return;
-    } catch (const Error& error) {
-      // A back end's own intrinsics have no meaning here.
-      if (error.status == Status::unsupported) return;
-      throw;
-    }
-    report.wrong_pass = pass;
-    report.wrong_pass_number = number;
-  };
-  compile_copy(shader, target, context);
-  if (report.wrong_pass.empty()) report.wrong_pass = "the back end";
-}
-
 }  // namespace
 
 unsigned subgroup_size_for(const CompileContext& context) {
@@ -106,7 +62,7 @@ Report check_compile(const nir::Shader& shader, const Target* target, const Comp
   if (reference.sees_subgroups()) report.subgroup_size_seen = compiled.subgroup_size;
   const auto run = [&](const Round& round) { return compare(round, *compiled.executor); };
   if (const Round* wrong = judge(reference, *evidence, run, report))
-    find_wrong_pass(shader, target, context, compiled.subgroup_size, *wrong, report);
+    report.wrong_pass = find_wrong_pass(shader, target, context, compiled.subgroup_size, *wrong);
   return report;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "check/bisect.h"
 #include "check/search.h"
 #include "compiler/backend/target.h"
 #include "compiler/nir/compiler_options.h"
@@ -13,12 +14,9 @@ enum class Verdict : uint8_t { same, different, inconclusive };
 
 struct Report {
   Verdict verdict = Verdict::inconclusive;
-  std::string detail;  // The first difference, or why nothing could be compared.
-  // The first NIR pass after which the result was wrong, or "the back end"; empty if nothing was
-  // compiled. The number counts the passes that made progress, from 1.
-  std::string wrong_pass;
-  uint32_t wrong_pass_number = 0;
-  std::string variant;  // Options that check_module added, as the command line spells them.
+  std::string detail;    // The first difference, or why nothing could be compared.
+  WrongPass wrong_pass;  // Without a name unless a compile went wrong.
+  std::string variant;   // Options that check_module added, as the command line spells them.
   uint32_t subgroup_size_seen = 0;  // 0 if the shader cannot tell.
   uint32_t rounds = 0;
   uint64_t values = 0;  // Results compared.
@@ -34,7 +32,7 @@ nir::CompilerOptions lenient_options();
 
 // Compares a shader with what compiling makes of it. Without a target, that is the NIR that
 // nir::lower_and_optimize gives. The compile is exact if the search is. On a difference it compiles
-// again, so CompileContext::after_nir_pass must do the same each time.
+// again, so the context's hooks must do the same each time.
 Report check_compile(const nir::Shader& shader, const Target* target, const CompileContext& context,
                      const SearchOptions& options);
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "check/crash_guard.h"
 #include "tools/progress.h"
 #include "tools/table.h"
 #include "util/file.h"
@@ -71,7 +72,7 @@ Status Outcome::attempt(std::string_view input, const std::function<void()>& wor
     return error.status;
   };
   try {
-    work();
+    check::run_guarded(input, work);
     return Status::ok;
   } catch (const ValidationError& error) {
     add_findings(input, error.findings, target);

@@ -16,8 +16,8 @@ Status worst_status(Status a, Status b);
 // What one input of a batch has to say. It is printed when all inputs before it have been, so
 // the output is the same for any number of threads.
 struct Outcome {
-  // Runs `work` and returns how it ended. An exception becomes a message about `input`, which
-  // names `target` if that is given.
+  // Runs `work` and returns how it ended. An exception or a crash becomes a message about `input`,
+  // which names `target` if that is given.
   Status attempt(std::string_view input, const std::function<void()>& work,
                  std::string_view target = {});
   void add_findings(std::string_view input, const Findings& findings, std::string_view target = {});

@@ -3,6 +3,7 @@
 #include "check/check.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 
 #include "check/variants.h"
@@ -13,6 +14,7 @@
 #include "tools/shader_input.h"
 #include "tools/table.h"
 #include "tools/target_choice.h"
+#include "util/file.h"
 
 namespace caprock::tools {
 namespace {
@@ -52,9 +54,22 @@ std::string describe(const Entry& entry) {
   else
     text += ": " + report.detail;
   text = printable(text) + '\n';
-  if (!report.wrong_pass.empty())
-    text += fmt::format("  first wrong after {}\n", report.wrong_pass);
   return text;
+}
+
+std::string describe(const check::WrongPass& wrong) {
+  if (wrong.name.empty()) return {};
+  std::string text = fmt::format("  first wrong after {}\n", wrong.name);
+  for (const std::string& suspect : wrong.suspects)
+    text +=
+        (&suspect == wrong.suspects.data() ? "  the suspects are its required passes: " : ", ") +
+        suspect;
+  if (!wrong.suspects.empty()) text += ", and the encoder\n";
+  if (!wrong.number) return text;
+  return text + fmt::format("  that is pass {}{}\n", wrong.number,
+                            wrong.fixed_simd_width
+                                ? fmt::format(" with --simd {}", wrong.fixed_simd_width)
+                                : "");
 }
 
 Row summary_row(const std::vector<Entry>& entries, std::string_view target,
@@ -104,7 +119,7 @@ Table statistics(const std::vector<Entry>& entries) {
                           std::string(entry.stage ? stage_name(*entry.stage) : ""),
                           std::string(entry.verdict()), uint64_t{report.rounds}, report.values,
                           uint64_t{report.blocks}, uint64_t{report.blocks_run}, report.variant,
-                          report.wrong_pass, report.detail});
+                          report.wrong_pass.name, report.detail});
   }
   return table;
 }
@@ -129,6 +144,8 @@ class CheckCommand final : public Command {
                      "Search this many times as long for inputs (default: 1)");
     arguments.choice("--stats", {"csv", "json"}, stats_,
                      "Print one row for each shader and target");
+    arguments.text("-o,--output", "FOLDER", ir_folder_,
+                   "Save the IR before and after each wrong pass here");
     arguments.number("-j,--jobs", 1, kMaxJobs, jobs_, "Shaders to check at once (default: 1)");
     shader_.declare(arguments);
     compile_.declare(arguments);
@@ -205,14 +222,40 @@ class CheckCommand final : public Command {
       entry.status = outcome.attempt(file.label(), work, entry.target);
       if (entry.status != Status::ok) continue;
       if (entry.report.verdict == Verdict::different) outcome.status = Status::finding;
-      if (stats_.empty()) outcome.output += describe(entry);
+      const std::string ir = show_ir(file, entry);
+      if (stats_.empty())
+        outcome.output += describe(entry) + describe(entry.report.wrong_pass) + ir;
     }
+  }
+
+  // Saves the IR around the wrong pass, or returns it if it is short.
+  std::string show_ir(const InputFile& file, const Entry& entry) const {
+    constexpr int kMostLines = 100;
+    const check::WrongPass& wrong = entry.report.wrong_pass;
+    if (!wrong.number) return {};
+    if (ir_folder_.empty()) {
+      if (std::ranges::count(wrong.ir_after, '\n') > kMostLines)
+        return "  -o FOLDER saves the IR before and after it; 'caprock reduce' makes it short\n";
+      return fmt::format("\nBefore {0}:\n{1}\nAfter {0}:\n{2}\n", wrong.name, wrong.ir_before,
+                         wrong.ir_after);
+    }
+    std::error_code ignored;  // Writing names the cause.
+    std::filesystem::create_directories(ir_folder_, ignored);
+    const std::string stem =
+        fmt::format("{}/{}-{}.{}", ir_folder_, file.number,
+                    std::filesystem::path(file.name).filename().string(), entry.target);
+    const std::string before = fmt::format("{}.before.{}", stem, wrong.ir_kind);
+    const std::string after = fmt::format("{}.after.{}", stem, wrong.ir_kind);
+    write_file(before, wrong.ir_before);
+    write_file(after, wrong.ir_after);
+    return printable(fmt::format("  the IR is in {} and {}", before, after)) + '\n';
   }
 
   std::vector<std::string> paths_;
   std::vector<std::string> target_names_;
   std::string against_;
   std::string stats_;
+  std::string ir_folder_;
   uint32_t seed_ = 1;
   uint32_t effort_ = 1;
   uint32_t jobs_ = 1;

@@ -15,6 +15,7 @@ std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_exec_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_fuzz_command();
+std::unique_ptr<Command> make_reduce_command();
 std::unique_ptr<Command> make_loops_command();
 std::unique_ptr<Command> make_validate_command();
 std::unique_ptr<Command> make_disasm_command();

@@ -28,6 +28,7 @@ int main(int argc, char** argv) {
              make_exec_command,
              make_check_command,
              make_fuzz_command,
+             make_reduce_command,
              make_validate_command,
              make_disasm_command,
              make_asm_command,

@@ -8,6 +8,7 @@ tool_facts = configuration_data()
 tool_facts.set_quoted('CAPROCK_VERSION', meson.project_version())
 tool_facts.set_quoted('CAPROCK_LIBDIR_FROM_BINDIR', libdir_from_bindir)
 
+tools_deps = [reduce_dep, dependency('libpng'), dependency('CLI11')]
 caprock = executable('caprock',
   files(
     # What subcommands share.
@@ -42,6 +43,7 @@ caprock = executable('caprock',
     'loops.cpp',
     'manual.cpp',
     'opt.cpp',
+    'reduce.cpp',
     'report.cpp',
     'rules.cpp',
     'run.cpp',
@@ -51,7 +53,7 @@ caprock = executable('caprock',
   page_sources,
   configure_file(output: 'version.h', configuration: tool_facts),
   cpp_pch: src_pch,
-  dependencies: [check_dep, dependency('libpng'), dependency('CLI11')],
+  dependencies: tools_deps,
   build_by_default: not meson.is_subproject(),
   install: not meson.is_subproject())
 meson.override_find_program('caprock', caprock)

@@ -174,8 +174,8 @@ void expect_planted_fault_is_blamed(const Target* target, bool (*damage)(nir::In
   };
   const Report report = check_compile(*shader, target, context, {});
   EXPECT_EQ(report.verdict, Verdict::different);
-  EXPECT_EQ(report.wrong_pass, planted_in);
-  EXPECT_EQ(report.wrong_pass_number, 2);
+  EXPECT_EQ(report.wrong_pass.name, planted_in);
+  EXPECT_NE(report.wrong_pass.ir_before, report.wrong_pass.ir_after);
 }
 
 bool change_constant(nir::Instr& instr) {

@@ -28,7 +28,7 @@ TEST(Generator, ItsShadersShowAPlantedFault) {
     const auto shader =
         spirv::to_nir(spirv::load_source(generate_shader({seed}), {.name = "a.comp"}));
     EXPECT_EQ(check_compile(*shader, nullptr, {}, {}).verdict, Verdict::same) << seed;
-    EXPECT_EQ(check_compile(*shader, nullptr, faulty, {}).wrong_pass, "nir_lower_vars_to_ssa")
+    EXPECT_EQ(check_compile(*shader, nullptr, faulty, {}).wrong_pass.name, "nir_lower_vars_to_ssa")
         << seed;
   }
 }

@@ -28,6 +28,22 @@ if get_option('vulkan')
   endforeach
 endif
 
+# The wrapped functions are the two forms of caprock::compile.
+caprock_with_bug = executable('caprock-with-bug', with_bug_source,
+  objects: caprock.extract_all_objects(recursive: false),
+  link_with: planted_bugs,
+  link_args: [
+    '-Wl,--wrap=_ZN7caprock7compileERNS_3nir6ShaderERKNS_6TargetERNS_14CompileContextE',
+    '-Wl,--wrap=_ZN7caprock7compileESt4spanIKjLm18446744073709551615EERKNS_5spirv16TranslateOptionsERKNS_6TargetERNS_14CompileContextE',
+  ],
+  override_options: test_options,
+  dependencies: tools_deps)
+test('finding_bugs', python,
+     args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',
+            'no:cacheprovider', '--tap', files('test_finding_bugs.py')],
+     depends: [caprock, caprock_with_bug], protocol: 'tap', env: cli_env, suite: 'cli',
+     timeout: 300)
+
 if 'nouveau' in backends
   foreach name : ['nouveau', 'nouveau_ir']
     test(name, python,
