@@ -19,7 +19,9 @@ if get_option('buildtype') == 'debugoptimized'
 endif
 
 if get_option('fuzzers')
-  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'cpp')
+  # Clang does not define GCC's macro, which lifts the limit on a child's memory.
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all',
+                        '-D__SANITIZE_ADDRESS__', language: 'cpp')
 endif
 
 python = import('python').find_installation('python3', modules: ['mako'])

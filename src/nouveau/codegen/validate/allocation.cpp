@@ -3,6 +3,8 @@
 #ifndef NDEBUG
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "compiler/backend/allocation_checker.h"
@@ -30,8 +32,8 @@ class ValueChecker {
 
   void run() {
     for (uint32_t i = 0; i < names_.size(); ++i) names_[i] = i;
-    for (const BasicBlock* block : function_.blocks)
-      for (const Instruction& instruction : block->code) find_names(instruction);
+    find_all_names(/*follows_back_edges=*/false);
+    while (find_all_names(/*follows_back_edges=*/true)) continue;
     for (const BasicBlock* block : function_.blocks) describe(*block);
     for (const AllocationChecker::Mismatch& mismatch : checker_.check()) {
       Finding& finding = report_.add(
@@ -68,6 +70,36 @@ class ValueChecker {
     return value.reg + (value.file == File::predicate ? kFirstPredicateCell
                         : value.file == File::spill   ? kFirstSpillCell
                                                       : 0);
+  }
+
+  // Phis that only pass one value round loops are copies of it. Each is taken for one until a
+  // source says otherwise. Returns whether a phi's name changed.
+  bool find_all_names(bool follows_back_edges) {
+    bool changed = false;
+    for (const BasicBlock* block : function_.blocks) {
+      for (const Instruction& instruction : block->code) {
+        if (instruction.op != Op::phi)
+          find_names(instruction);
+        else if (!follows_back_edges || !makes_new_value(instruction))
+          changed |= name_phi(instruction, *block, follows_back_edges);
+      }
+    }
+    return changed;
+  }
+
+  bool makes_new_value(const Instruction& phi) { return name(phi.defs[0]) == kWords * phi.defs[0]; }
+
+  bool name_phi(const Instruction& phi, const BasicBlock& block, bool follows_back_edges) {
+    const uint32_t own = kWords * phi.defs[0];
+    std::optional<uint32_t> common;
+    for (uint32_t i = 0; i < phi.num_sources; ++i) {
+      if (!follows_back_edges && block.predecessors[i]->index >= block.index) continue;
+      const uint32_t source = name(phi.src[i].value);
+      common = common.value_or(source) == source ? source : own;
+    }
+    const bool is_one_word = function_.values[phi.defs[0]].words() == 1;
+    const uint32_t found = is_one_word ? common.value_or(own) : own;
+    return std::exchange(name(phi.defs[0]), found) != found;
   }
 
   void find_names(const Instruction& instruction) {
@@ -124,7 +156,7 @@ class ValueChecker {
       for (const Instruction* phi = to.code.first(); phi && phi->op == Op::phi; phi = phi->next)
         read(*phi, cell(phi->defs[0]), phi->src[source].value);
       for (const Instruction* phi = to.code.first(); phi && phi->op == Op::phi; phi = phi->next)
-        write(phi->defs[0]);
+        if (makes_new_value(*phi)) write(phi->defs[0]);
     }
   }
 
