@@ -100,6 +100,14 @@ struct Tokens {
     any_writing |= other.any_writing;
   }
 
+  // Those that hold some register here that they do not hold in `other`.
+  uint32_t beyond(const Tokens& other) const {
+    uint32_t tokens = 0;
+    for (unsigned r = 0; r < kGrfs; ++r)
+      tokens |= (reading[r] & ~other.reading[r]) | (writing[r] & ~other.writing[r]);
+    return tokens;
+  }
+
   void retire(uint32_t src, uint32_t dst) {
     src |= dst;
     if (!(src & any_reading) && !(dst & any_writing)) return;
@@ -150,8 +158,8 @@ class Analysis {
 
   void join(uint32_t ip) {
     const Tokens& arriving = incoming_.begin()->second;
-    for (unsigned token : set_bits(arriving.any_reading | arriving.any_writing))
-      if (!((tokens_.any_reading | tokens_.any_writing) >> token & 1)) pending_since_[token] = ip;
+    // A jump may land inside a loop, whose head then has not seen what it brings.
+    for (unsigned token : set_bits(arriving.beyond(tokens_))) pending_since_[token] = ip;
     tokens_.merge(arriving);
     incoming_.erase(incoming_.begin());
   }
