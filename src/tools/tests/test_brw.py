@@ -94,3 +94,9 @@ def test_a_large_workgroup_overrides_a_narrow_width():
 @pytest.mark.parametrize("name", ["shared_addresses.comp", "early_loads.comp"])
 def test_pressure_that_order_or_sharing_causes_needs_no_scratch(chip, name):
     assert statistics("-t", chip, "--simd", 32, OWN / name)["scratch_bytes"] == "0"
+
+
+@pytest.mark.parametrize("chip", TARGETS)
+def test_each_lane_reaches_its_own_descriptor(chip):
+    row = run("check", "-t", chip, "--stats", "csv", OWN / "non_uniform.comp").rows()[0]
+    assert row["verdict"] == "same" and row["blocks_run"] == row["blocks"]

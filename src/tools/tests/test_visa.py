@@ -5,11 +5,12 @@ import os
 import shutil
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from conftest import EXAMPLES, all_targets, run
+from conftest import BINARY, EXAMPLES, ROOT, all_targets, run
 
 TARGETS = ["visa-tgl", "visa-dg2", "visa-pvc"]
 MATMUL = EXAMPLES / "matmul_bf16.visaasm"
@@ -74,7 +75,8 @@ def compile_pair(invocations):
     run("compile", "-t", "visa-dg2", "-o", "pair.bin", "pair.visaasm")
     launch = json.loads(Path("pair.json").read_text())
     Path("pair.json").write_text(json.dumps(launch | {"workgroup_size": [invocations, 1, 1]}))
-    a, b = ([(i * step) % 255 - 127 for i in range(count)] for step, count in ((37, 256), (53, 512)))
+    a = [37 * i % 255 - 127 for i in range(256)]
+    b = [53 * i % 255 - 127 for i in range(512)]
     Path("a.raw").write_bytes(struct.pack("256b", *a))
     Path("b.raw").write_bytes(struct.pack("512b", *b))
     return a, b, ("run", "-t", "visa-dg2", "pair.bin", "--buffer", "0.0=a.raw", "--buffer",
@@ -87,6 +89,15 @@ def test_dpasw_shares_its_rows_between_two_threads():
                     for k in range(32))
                 for thread in range(2) for row in range(8) for column in range(8)]
     assert list(map(int, run(*command).out.split())) == expected
+
+
+def test_iga64_reads_dpasw_as_meant():
+    compile_pair(16)
+    result = subprocess.run([sys.executable, ROOT / "src/intel/isa/tests/iga_check.py", "-t", "dg2",
+                             "--tool", BINARY, "pair.bin"], capture_output=True, text=True)
+    if result.returncode == 77:
+        pytest.skip("iga64 is not installed")
+    assert result.returncode == 0, result.stdout
 
 
 def test_dpasw_without_a_partner_is_a_fault():

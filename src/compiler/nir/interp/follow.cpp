@@ -1,6 +1,7 @@
 // How a wave writes down the Path of the invocation that a Watch follows.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "compiler/nir/interp/wave.h"

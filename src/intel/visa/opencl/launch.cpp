@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include "intel/isa/launch_state.h"
 #include "intel/sim/executor.h"

@@ -12,6 +12,7 @@ import csv
 import io
 import json
 import os
+import random
 import re
 import shutil
 import statistics
@@ -42,6 +43,8 @@ def rows_of(result):
 
 def programs(arguments, device):
     folders = sorted(path for path in (CORPUS / FOLDERS[device]).iterdir() if path.is_dir())
+    if arguments.sample:
+        return random.Random(arguments.seed).sample(folders, min(arguments.sample, len(folders)))
     return folders[::arguments.every]
 
 
@@ -78,7 +81,8 @@ def run_piglit(arguments, device, _scratch):
     both = sum(row[1:] == ["pass", "pass"] for row in outcomes)
     print(f"{result.stderr}{device}: of {len(outcomes)} kernels with tests, {both} pass with both "
           f"binaries; {len(wrong)} with IGC's alone")
-    return result.returncode == 0 and not wrong and both >= 300 // arguments.every
+    return result.returncode == 0 and not wrong and both >= (
+        1 if arguments.sample else 300 // arguments.every)
 
 
 def genx(device, scratch):
@@ -160,6 +164,8 @@ def main():
     parser.add_argument("--build", type=Path, required=True, help="the build directory")
     parser.add_argument("--device", choices=FOLDERS, action="append", help="default: all")
     parser.add_argument("--every", type=int, default=1, help="take every Nth program")
+    parser.add_argument("--sample", type=int, help="take N programs at random instead")
+    parser.add_argument("--seed", type=int, default=1, help="chooses the sample")
     parser.add_argument("--options", default="", help="for our finalizer")
     parser.add_argument("--shaders", type=Path, action="append", help="a folder, for emit")
     parser.add_argument("--verbose", action="store_true")
