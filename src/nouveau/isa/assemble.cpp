@@ -24,6 +24,7 @@ void fill_unused(Inst& inst) {
       [[fallthrough]];
     case Layout::multiply: inst.ps[0] = kFalse; break;
 
+    case Layout::load_generic:
     case Layout::load_local:
     case Layout::load_shared:
     case Layout::reduce: inst.form = Form::rir; break;

@@ -56,7 +56,7 @@ class OperandPrinter {
           return "";
         break;
       case Slot::all_predicates_in:
-      case Slot::all_predicates_out: return "PR";
+      case Slot::all_predicates_out: return has_uniform_guard(inst_) ? "UPR" : "PR";
       case Slot::address: return address();
       case Slot::indexed_constant: return constant(inst_.a.reg);
       case Slot::coordinates: return fmt::format("[{}]", gpr(inst_.a.reg));
@@ -76,6 +76,7 @@ class OperandPrinter {
       case Slot::special: return std::string(special_info(inst_.special).name);
       case Slot::attribute: return fmt::format("a[{:#x}]", inst_.offset);
       case Slot::target: return hex(branch_target(inst_, address_));
+      case Slot::displacement: return hex(inst_.offset);
       case Slot::barrier: return fmt::format("B{}", inst_.barrier);
       case Slot::barrier_id:
         return inst_.form == Form::rrr ? fmt::format("{0}, {0}", gpr(inst_.b.reg))
@@ -113,7 +114,8 @@ class OperandPrinter {
       const bool shows_zero = inst_.op == Opcode::ldc && inst_.offset == 0;
       return fmt::format("c[{:#x}][{}]", inst_.bank, shows_zero ? "RZ" : hex(inst_.offset));
     }
-    return fmt::format("c[{:#x}][{}{}]", inst_.bank, gpr(index),
+    return fmt::format("c[{:#x}][{}{}]", inst_.bank,
+                       inst_.op == Opcode::uldc_indexed ? uniform(index) : gpr(index),
                        inst_.offset ? "+" + hex(inst_.offset) : "");
   }
 
@@ -195,7 +197,7 @@ std::string disassemble(Chip chip, const Inst& inst, uint32_t address) {
     if (operand.empty()) continue;
     text += separator;
     text += operand;
-    separator = inst.op == Opcode::ret && slot == Slot::a ? " " : ", ";
+    separator = inst.runs_as() == Opcode::ret && slot == Slot::a ? " " : ", ";
   }
   return text;
 }

@@ -273,8 +273,14 @@
           </when>
           <when test="@layout() == Layout::vector_extreme">
             <field name="is_signed" bits="72"/>
+            <field name="in_halves" bits="73"/>
             <field name="pd[0]" bits="83:81"/>
             <field name="pd[1]" bits="86:84"/>
+            <use group="Condition"/>
+          </when>
+          <when test="@layout() == Layout::add_extreme">
+            <field name="is_signed" bits="72"/>
+            <field name="narrow().neg" bits="75"/>
             <use group="Condition"/>
           </when>
           <when test="@layout() == Layout::negatable">
@@ -352,6 +358,9 @@
         <field name="a.reg" bits="31:24"/>
         <use group="Constant"/>
         <field name="size" bits="75:73" enum="AccessSize"/>
+        <choice>
+          <when test="@op == Opcode::uldc_indexed"><pattern name="uniform" bits="91" value="1"/></when>
+        </choice>
       </when>
       <when test="@layout() == Layout::uniform_constant">
         <pattern name="form" bits="11:9" value="5"/>
@@ -367,6 +376,9 @@
         <choice>
           <when test="@op == Opcode::bra">
             <field name="branch_mode" bits="33:32"/>
+          </when>
+          <when test="@op == Opcode::brx">
+            <field name="a.reg" bits="31:24"/>
           </when>
           <when test="@op == Opcode::ret">
             <field name="a.reg" bits="31:24"/>
@@ -406,18 +418,29 @@
         <use group="UniformBase" ur="69:64" wide="90" descriptor="76"/>
       </when>
       <when test="@layout() == Layout::load_generic">
-        <pattern name="form" bits="11:9" value="4"/>
         <field name="rd" bits="23:16"/>
         <field name="a.reg" bits="31:24"/>
-        <field name="offset" bits="63:32" signed="true"/>
         <use group="GlobalAccess"/>
+        <use group="UniformBase" ur="37:32" wide="90" descriptor="76"/>
+        <choice>
+          <when test="@reads_uniform"><field name="offset" bits="63:40" signed="true"/></when>
+          <otherwise><field name="offset" bits="63:32" signed="true" shared="37:32"/></otherwise>
+        </choice>
       </when>
       <when test="@layout() == Layout::store_generic">
-        <pattern name="form" bits="11:9" value="1"/>
         <field name="a.reg" bits="31:24"/>
-        <field name="offset" bits="63:32" signed="true"/>
-        <field name="b.reg" bits="71:64"/>
         <use group="GlobalAccess"/>
+        <use group="UniformBase" ur="69:64" wide="90" descriptor="76"/>
+        <choice>
+          <when test="@reads_uniform">
+            <field name="b.reg" bits="39:32"/>
+            <field name="offset" bits="63:40" signed="true"/>
+          </when>
+          <otherwise>
+            <field name="offset" bits="63:32" signed="true"/>
+            <field name="b.reg" bits="71:64" shared="69:64"/>
+          </otherwise>
+        </choice>
       </when>
       <when test="@layout() == Layout::load_local">
         <field name="form" bits="11:9" enum="Form"/>
@@ -464,7 +487,7 @@
         <use group="Ordering"/>
         <field name="pd[0]" bits="83:81"/>
         <choice>
-          <when test="@op == Opcode::atomg_float">
+          <when test="@op == Opcode::atomg_float || @op == Opcode::atom_float">
             <pattern name="type" bits="76:73" value="9"/>
             <implied name="atomic_type" value="AtomicType::f32"/>
           </when>
@@ -496,11 +519,15 @@
         <use group="UniformBase" ur="69:64" wide="90" descriptor="71"/>
       </when>
       <when test="@layout() == Layout::shared_atomic">
-        <pattern name="form" bits="11:9" value="1"/>
+        <field name="form" bits="11:9" enum="Form"/>
         <field name="rd" bits="23:16"/>
         <use group="Address"/>
         <field name="b.reg" bits="39:32"/>
-        <field name="c.reg" bits="71:64"/>
+        <field name="reads_uniform" bits="91"/>
+        <choice>
+          <when test="@reads_uniform"><field name="ur" bits="69:64"/></when>
+          <otherwise><field name="c.reg" bits="71:64"/></otherwise>
+        </choice>
         <field name="atomic_type" bits="74:73" enum="AtomicType"/>
         <field name="shift" bits="79:78"/>
         <field name="atomic" bits="90:87" enum="AtomicOp"/>
@@ -591,6 +618,13 @@
         <field name="rd" bits="21:16"/>
         <field name="a.reg" bits="31:24"/>
         <field name="pd[0]" bits="83:81"/>
+      </when>
+      <when test="@layout() == Layout::reduction">
+        <pattern name="form" bits="11:9" value="1"/>
+        <field name="rd" bits="21:16"/>
+        <field name="a.reg" bits="31:24"/>
+        <field name="is_signed" bits="73"/>
+        <field name="reduction" bits="80:78" enum="Reduction"/>
       </when>
       <when test="@layout() == Layout::pixel">
         <pattern name="form" bits="11:9" value="4"/>

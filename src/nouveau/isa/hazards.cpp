@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "nouveau/isa/codec.h"
 
@@ -16,6 +17,9 @@ using RegisterSet = std::bitset<kAllRegisters>;
 
 constexpr uint8_t kLongestLatency = 16;
 constexpr uint8_t kMostYounger = 15;
+// Each call is followed on its own. Past these, as in recursion, it is stepped over.
+constexpr size_t kDeepestCall = 8;
+constexpr size_t kMostCalls = 1 << 14;
 
 // Work that may not have finished.
 struct Pending {
@@ -73,7 +77,7 @@ bool writes_in_order(Unit first, Unit second) { return first == second && first 
 
 // Loads, stores, shuffles and textures fetch their operands through one queue.
 bool reads_in_order(Unit first, Unit second) {
-  const auto shares_queue = [](Unit unit) { return unit >= Unit::shared; };
+  const auto shares_queue = [](Unit unit) { return unit >= Unit::shared && unit != Unit::other; };
   return first == second || (shares_queue(first) && shares_queue(second));
 }
 
@@ -83,6 +87,11 @@ std::optional<uint32_t> index_at(int64_t address, size_t count) {
   return address / kInstBytes;
 }
 
+bool always_leaves(const Inst& inst) {
+  return (inst.layout() == Layout::branch || inst.op == Opcode::exit) && inst.guard.is_true() &&
+         inst.ps[0].is_true() && inst.branch_mode < kBranchIfDiverged;
+}
+
 class Checker {
  public:
   Checker(Chip chip, std::span<const Inst> program, uint32_t outputs, LatencyTable* least)
@@ -90,19 +99,21 @@ class Checker {
         program_(program),
         latencies_(latencies(chip)),
         outputs_(outputs),
-        least_(least) {
+        least_(least),
+        is_leader_(program.size()) {
     for (uint32_t i = 0; i < program.size(); ++i) {
       const Inst& inst = program[i];
       counts_signals_ |= inst.op == Opcode::depbar;
-      if (const auto target = target_of(i)) leaders_[*target];
-      if (inst.op != Opcode::call || i + 1 == program.size()) continue;
-      leaders_[i + 1];
-      return_sites_.push_back(i + 1);
+      if (const auto target = target_of(i)) is_leader_[*target] = true;
     }
+    // The targets of BRX are in a table elsewhere, but nothing else leads to them.
+    for (uint32_t i = 1; i < program.size(); ++i)
+      if (!is_leader_[i] && always_leaves(program[i - 1]) && program[i - 1].op != Opcode::call)
+        table_targets_.push_back(i);
   }
 
   std::vector<Hazard> run() {
-    if (!program_.empty()) flow_to(0, {});
+    if (!program_.empty()) flow_to({}, {});
     while (!work_.empty()) walk_from(work_.extract(work_.begin()).value());
     std::vector<Hazard> hazards;
     for (auto& [index, message] : found_) hazards.push_back({index, std::move(message)});
@@ -110,6 +121,9 @@ class Checker {
   }
 
  private:
+  // An instruction, and the return sites of the calls that led to it.
+  using Place = std::pair<uint32_t, std::vector<uint32_t>>;
+
   struct Leader {
     State state;
     bool reached = false;
@@ -121,25 +135,37 @@ class Checker {
     return index_at(branch_target(inst, index * kInstBytes), program_.size());
   }
 
-  void flow_to(uint32_t index, const State& state) {
-    Leader& leader = leaders_[index];
-    if (leader.state.merge(state) || !leader.reached) work_.insert(index);
+  void flow_to(const Place& place, const State& state) {
+    Leader& leader = leaders_[place];
+    if (leader.state.merge(state) || !leader.reached) work_.insert(place);
     leader.reached = true;
   }
 
-  void walk_from(uint32_t index) {
-    State state = leaders_[index].state;
-    for (;;) {
+  void follow_jump(Place from, const State& state) {
+    auto& [index, calls] = from;
+    const Opcode op = program_[index].op;
+    if (op == Opcode::brx)
+      for (uint32_t target : table_targets_) flow_to({target, calls}, state);
+    std::optional<uint32_t> target = target_of(index);
+    if (op == Opcode::ret && !calls.empty()) {
+      target = calls.back();
+      calls.pop_back();
+    } else if (op == Opcode::call && (calls.size() == kDeepestCall || ++calls_seen_ > kMostCalls)) {
+      target = index + 1;
+    } else if (op == Opcode::call) {
+      calls.push_back(index + 1);
+    }
+    if (target && *target < program_.size()) flow_to({*target, calls}, state);
+  }
+
+  void walk_from(Place place) {
+    State state = leaders_[place].state;
+    for (uint32_t& index = place.first;;) {
       const Inst& inst = program_[index];
       step(index, state);
-      if (const auto target = target_of(index)) flow_to(*target, state);
-      if (inst.op == Opcode::ret)
-        for (uint32_t site : return_sites_) flow_to(site, state);
-      const bool leaves = inst.layout() == Layout::branch || inst.op == Opcode::exit;
-      const bool always =
-          inst.guard.is_true() && inst.ps[0].is_true() && inst.branch_mode < kBranchIfDiverged;
-      if ((leaves && always) || ++index == program_.size()) return;
-      if (leaders_.contains(index)) return flow_to(index, state);
+      if (inst.layout() == Layout::branch) follow_jump(place, state);
+      if (always_leaves(inst) || ++index == program_.size()) return;
+      if (is_leader_[index]) return flow_to(place, state);
     }
   }
 
@@ -194,7 +220,7 @@ class Checker {
       // The pipeline drains before outputs leave. Under the opposite guard, other lanes wrote it.
       if (writes || inst.op == Opcode::exit || (pending.guard ^ guard_code(inst.guard)) == 1)
         return;
-      const auto consumer = static_cast<unsigned>(consumer_of(chip_, inst, access));
+      const auto consumer = static_cast<unsigned>(consumer_of(chip_, inst, access, reg));
       if (least_)
         (*least_)[pending.source][consumer] =
             std::min((*least_)[pending.source][consumer], pending.age);
@@ -238,13 +264,15 @@ class Checker {
       for (Entry& entry : state.entries)
         if (inst.guard.is_true() && entry.pending.kind == Pending::Kind::timed_write)
           entry.registers &= ~registers;
-      if (has_fixed_latency(unit))
-        state.add(
-            {Pending::Kind::timed_write, static_cast<uint8_t>(producer_of(chip_, inst, access)), 0,
-             0, guard_code(inst.guard)},
-            registers);
-      else
+      if (!has_fixed_latency(unit)) {
         state.add({Pending::Kind::queued_write, queue, 0, on_write}, registers);
+        continue;
+      }
+      for (uint16_t reg = access.first;
+           reg < std::min<unsigned>(access.first + access.count, kAllRegisters); ++reg)
+        state.add({Pending::Kind::timed_write, static_cast<uint8_t>(producer_of(chip_, inst, reg)),
+                   0, 0, guard_code(inst.guard)},
+                  RegisterSet().set(reg));
     }
   }
 
@@ -258,7 +286,8 @@ class Checker {
       if (!(is_write ? writes_in_order(earlier, unit) : reads_in_order(earlier, unit))) continue;
       if (counts_signals_ && pending.barriers & on_either && pending.age < kMostYounger)
         ++pending.age;
-      pending.barriers |= is_write ? on_write : on_either;
+      // ptxas never takes a later load from memory to show that an earlier one has arrived.
+      if (!is_write || unit != Unit::memory) pending.barriers |= is_write ? on_write : on_either;
     }
     state.compact();
   }
@@ -273,9 +302,11 @@ class Checker {
   uint32_t outputs_;
   LatencyTable* least_;
   bool counts_signals_ = false;
-  std::map<uint32_t, Leader> leaders_;
-  std::vector<uint32_t> return_sites_;
-  std::set<uint32_t> work_;
+  std::vector<bool> is_leader_;
+  std::vector<uint32_t> table_targets_;
+  std::map<Place, Leader> leaders_;
+  std::set<Place> work_;
+  size_t calls_seen_ = 0;
   std::map<uint32_t, std::string> found_;
 };
 

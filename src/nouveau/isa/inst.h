@@ -91,6 +91,7 @@ struct Inst {
   bool high = false;
   bool wrap = false;
   bool right = false;
+  bool in_halves = false;
   int8_t scale = 0;
   uint8_t shift = 0;
   uint8_t lut = 0;
@@ -133,6 +134,7 @@ struct Inst {
   Special special = Special::zero;
   ShuffleMode shuffle = ShuffleMode::idx;
   VoteMode vote = VoteMode::all;
+  Reduction reduction = Reduction::and_;
   PixelValue pixel = PixelValue::count;
   uint8_t barrier = 0;
   uint8_t branch_mode = 0;
@@ -142,7 +144,9 @@ struct Inst {
 
 inline Unit unit_on(Chip chip, const Inst& inst) {
   const OpcodeInfo& info = inst.info();
-  return chip == Chip::sm90 && info.number == Number::f64 ? Unit::fast_fp64 : info.unit;
+  if (chip != Chip::sm90) return info.unit;
+  if (inst.op == Opcode::r2ur) return Unit::uniform;
+  return info.number == Number::f64 ? Unit::fast_fp64 : info.unit;
 }
 
 inline constexpr uint8_t kBranchIfDiverged = 2;

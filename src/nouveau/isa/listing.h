@@ -35,7 +35,8 @@ inline char negation_sign(const Inst& inst) {
 // Which bit of Control::reuse stands for a source.
 inline unsigned reuse_bit(const Inst& inst, Slot slot) {
   const bool third =
-      slot == Slot::c || slot == Slot::c_if || (slot == Slot::b_or_c && inst.op == Opcode::fadd);
+      slot == Slot::c || slot == Slot::c_if ||
+      (slot == Slot::b_or_c && (inst.op == Opcode::fadd || inst.op == Opcode::dsetp));
   return slot == Slot::a ? 0 : third ? 2 : 1;
 }
 

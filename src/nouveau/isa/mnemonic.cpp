@@ -5,6 +5,7 @@
 #include <bit>
 #include <cctype>
 #include <span>
+#include <utility>
 
 namespace caprock::nouveau {
 namespace {
@@ -94,13 +95,13 @@ class Mnemonic {
   void flag(bool& member, std::string_view word) { pick(member, {"", word}); }
   void fixed(std::string_view word) { choose(0, {word}); }
 
-  // One of the names in modifiers.xml, with `value` spelt as `otherwise` if that is given.
+  // One of the names in modifiers.xml, some of which may be spelt otherwise here.
   template <class T, class Info>
-  void named(T& member, std::span<const Info> values, T value = {},
-             std::optional<std::string_view> otherwise = {}) {
+  void named(T& member, std::span<const Info> values,
+             std::initializer_list<std::pair<T, std::string_view>> respelt = {}) {
     std::array<std::string_view, 16> words;
     for (size_t i = 0; i < values.size(); ++i) words[i] = values[i].name;
-    if (otherwise) words[static_cast<size_t>(value)] = *otherwise;
+    for (const auto& [value, word] : respelt) words[static_cast<size_t>(value)] = word;
     member = static_cast<T>(
         speller_.choose(static_cast<unsigned>(member), Words(words).first(values.size())));
   }
@@ -112,11 +113,16 @@ class Mnemonic {
         inst_.scale = static_cast<int8_t>(
             choose(inst_.scale + 4, {"invalid0", "d8", "d4", "d2", "", "m2", "m4", "m8"}) - 4);
         return;
-      case Suffix::round: return named(inst_.round, round_values(), Round::rn, "");
+      case Suffix::round: return named(inst_.round, round_values(), {{Round::rn, ""}});
       case Suffix::sat: return flag(inst_.sat, "sat");
-      case Suffix::compare:
-        if (inst_.layout() != Layout::compare) return named(inst_.compare, compare_values());
-        return named(inst_.compare, compare_values().first(8), Compare::num, "t");
+      case Suffix::compare: return comparison();
+      case Suffix::extreme_type: {
+        const unsigned index =
+            choose(2 * inst_.in_halves + inst_.is_signed, {"u32", "", "u16x2", "s16x2"});
+        inst_.in_halves = index / 2;
+        inst_.is_signed = index % 2;
+        return;
+      }
       case Suffix::unsigned_: return pick(inst_.is_signed, {"u32", ""});
       case Suffix::combine: return named(inst_.combine, combine_values());
       case Suffix::x: return flag(inst_.extended, "x");
@@ -135,6 +141,13 @@ class Mnemonic {
         return pick(inst_.b_is_signed, {"u8", "s8"});
       default: return;
     }
+  }
+
+  void comparison() {
+    if (inst_.layout() == Layout::compare)
+      return named(inst_.compare, compare_values().first(8), {{Compare::num, "t"}});
+    if (inst_.op != Opcode::dsetp) return named(inst_.compare, compare_values());
+    named(inst_.compare, compare_values(), {{Compare::f, "min"}, {Compare::t, "max"}});
   }
 
   // nvdisasm names the multiplies that only move, add or shift. The operands decide.
@@ -161,6 +174,9 @@ class Mnemonic {
       case Opcode::shfl: return named(inst_.shuffle, shuffle_mode_values());
       case Opcode::pixld: return named(inst_.pixel, pixel_value_values());
       case Opcode::cctl: return named(inst_.cache, cache_op_values());
+      case Opcode::redux:
+        named(inst_.reduction, reduction_values());
+        return flag(inst_.is_signed, "s32");
       case Opcode::bra: return pick(inst_.branch_mode, {"", "u", "div", "conv"});
       default: return;
     }
@@ -223,12 +239,13 @@ class Mnemonic {
       case Suffix::u: return chip_ == Chip::sm75 ? flag(inst_.is_uniform_load, "u") : void();
       case Suffix::order: return order();
       case Suffix::atomic:
-        if (op == Opcode::atomg_cas || op == Opcode::atoms_cas || op == Opcode::suatom_cas)
-          return fixed("cas");
+        if (op == Opcode::atoms_cas)
+          return pick(inst_.atomic, {"cas", "cast", kReserved, "cast.spin"});
+        if (op == Opcode::atomg_cas || op == Opcode::suatom_cas) return fixed("cas");
         return named(inst_.atomic, atomic_op_values());
       case Suffix::atomic_type:
-        return named(inst_.atomic_type, atomic_type_values(), AtomicType::u64,
-                     inst_.layout() == Layout::surface ? "u64" : "64");
+        return named(inst_.atomic_type, atomic_type_values(),
+                     {{AtomicType::u64, inst_.layout() == Layout::surface ? "u64" : "64"}});
       case Suffix::fence:
         pick(inst_.all, {"sc", "all"});
         return named(inst_.scope, fence_scope_values());
@@ -281,8 +298,9 @@ class Mnemonic {
 bool suits_types(Chip chip, const Inst& inst) {
   if (inst.layout() == Layout::to_float || inst.layout() == Layout::to_int)
     return (inst.source_log2 == 3 || inst.result_log2 == 3) == (inst.info().unit == Unit::fp64);
-  if (chip == Chip::sm90 && (inst.op == Opcode::atomg || inst.op == Opcode::atomg_float))
-    return (inst.atomic_type == AtomicType::f32) == (inst.op == Opcode::atomg_float);
+  if (chip == Chip::sm90 && inst.runs_as() == Opcode::atomg)
+    return (inst.atomic_type == AtomicType::f32) ==
+           (inst.op == Opcode::atomg_float || inst.op == Opcode::atom_float);
   return true;
 }
 
@@ -300,7 +318,9 @@ std::string mnemonic(Chip chip, const Inst& inst) {
   Mnemonic spelling(chip, copy, printer);
   spelling.spell_name();
   spelling.spell_suffixes();
-  return upper_case(printer.text);
+  std::string text = upper_case(printer.text);
+  if (text.ends_with("16X2")) text.end()[-2] = 'x';
+  return text;
 }
 
 std::optional<Inst> read_mnemonic(Chip chip, std::string_view text) {

@@ -94,6 +94,7 @@
     <value name="or_" code="6"/>
     <value name="xor_" code="7"/>
     <value name="exch" code="8"/>
+    <value name="count" code="10" sm90="11" display="popc.inc.32"/>
   </enum>
 
   <enum name="AtomicType">
@@ -103,6 +104,15 @@
     <value name="f32" code="3" display="f32.ftz.rn"/>
     <value name="s64" code="5"/>
     <value name="f64" code="6" display="f64.rn"/>
+  </enum>
+
+  <enum name="Reduction">
+    <value name="and_" code="0" display=""/>
+    <value name="or_" code="1"/>
+    <value name="xor_" code="2"/>
+    <value name="sum" code="3"/>
+    <value name="min" code="4"/>
+    <value name="max" code="5"/>
   </enum>
 
   <enum name="ShuffleMode">

@@ -63,7 +63,7 @@
            slots="{Slot::d, Slot::a, Slot::b_or_c}"/>
     <value name="hmul2" code="0x032" unit="Unit::half" layout="Layout::half"
            number="Number::f16x2"
-           suffixes="{Suffix::flush, Suffix::sat}"
+           suffixes="{Suffix::f32_result, Suffix::flush, Suffix::sat}"
            slots="{Slot::d, Slot::a, Slot::b}"/>
     <value name="hfma2" code="0x031" unit="Unit::half" layout="Layout::half"
            number="Number::f16x2"
@@ -147,8 +147,16 @@
            slots="{Slot::d, Slot::a, Slot::b, Slot::ps0}"/>
     <value name="vimnmx" code="0x048" unit="Unit::alu" layout="Layout::vector_extreme"
            number="Number::signed_hex" runs_as="Opcode::imnmx" gens="sm90"
-           suffixes="{Suffix::unsigned_}"
+           suffixes="{Suffix::extreme_type}"
            slots="{Slot::d, Slot::a, Slot::b, Slot::ps0}"/>
+    <value name="viaddmnmx" code="0x046" unit="Unit::alu" layout="Layout::add_extreme" gens="sm90"
+           runs_as="Opcode::imnmx"
+           suffixes="{Suffix::unsigned_}"
+           slots="{Slot::d, Slot::a, Slot::b, Slot::c, Slot::ps0}"/>
+    <value name="vabsdiff" code="0x014" unit="Unit::alu" layout="Layout::find_bit"
+           number="Number::signed_hex"
+           suffixes="{Suffix::unsigned_}"
+           slots="{Slot::d, Slot::pd0_if, Slot::a, Slot::b, Slot::c}"/>
     <value name="isetp" code="0x00c" unit="Unit::alu" layout="Layout::compare"
            number="Number::signed_hex"
            suffixes="{Suffix::compare, Suffix::unsigned_, Suffix::combine, Suffix::ex}"
@@ -246,6 +254,16 @@
            runs_as="Opcode::ldc"
            suffixes="{Suffix::size}"
            slots="{Slot::d, Slot::indexed_constant}"/>
+    <value name="uldc_indexed" display="uldc" code="0x0bb" unit="Unit::uniform"
+           layout="Layout::constant" runs_as="Opcode::ldc"
+           suffixes="{Suffix::size}"
+           slots="{Slot::d, Slot::indexed_constant}"/>
+    <value name="up2ur" code="0x083" unit="Unit::uniform" layout="Layout::plain"
+           runs_as="Opcode::p2r"
+           slots="{Slot::d, Slot::all_predicates_in, Slot::a, Slot::b}"/>
+    <value name="redux" code="0x1c4" unit="Unit::other" layout="Layout::reduction" gens="sm86.."
+           suffixes="{Suffix::mode}"
+           slots="{Slot::d, Slot::a}"/>
     <value name="voteu" code="0x086" unit="Unit::uniform" layout="Layout::vote"
            runs_as="Opcode::vote"
            suffixes="{Suffix::mode}"
@@ -325,13 +343,18 @@
            suffixes="{Suffix::e, Suffix::atomic, Suffix::eviction, Suffix::atomic_type,
              Suffix::order}"
            slots="{Slot::pd0, Slot::d, Slot::address, Slot::b}"/>
+    <value name="atom_float" display="atom" code="0x1a2" unit="Unit::memory"
+           layout="Layout::atomic" runs_as="Opcode::atomg" gens="sm90"
+           suffixes="{Suffix::e, Suffix::atomic, Suffix::eviction, Suffix::atomic_type,
+             Suffix::order}"
+           slots="{Slot::pd0, Slot::d, Slot::address, Slot::b}"/>
     <value name="red" code="0x18e" unit="Unit::memory" layout="Layout::reduce"
            suffixes="{Suffix::e, Suffix::atomic, Suffix::eviction, Suffix::atomic_type,
              Suffix::order}"
            slots="{Slot::address, Slot::b}"/>
     <value name="atoms" code="0x18c" unit="Unit::shared" layout="Layout::shared_atomic"
            suffixes="{Suffix::atomic, Suffix::atomic_type}"
-           slots="{Slot::d, Slot::address, Slot::b}"/>
+           slots="{Slot::d, Slot::address, Slot::b_if}"/>
     <value name="atoms_cas" display="atoms" code="0x18d" unit="Unit::shared"
            layout="Layout::shared_atomic"
            suffixes="{Suffix::atomic, Suffix::atomic_type}"
@@ -434,6 +457,8 @@
     <value name="ret" display="ret.rel.nodec" code="0x150" unit="Unit::flow"
            layout="Layout::branch"
            slots="{Slot::ps0_if, Slot::a, Slot::target}"/>
+    <value name="brx" code="0x149" unit="Unit::flow" layout="Layout::branch" runs_as="Opcode::ret"
+           slots="{Slot::ps0_if, Slot::a, Slot::displacement}"/>
     <value name="bssy" code="0x145" unit="Unit::flow" layout="Layout::set_barrier"
            slots="{Slot::ps0_if, Slot::barrier, Slot::target}"/>
     <value name="bsync" code="0x141" unit="Unit::flow" layout="Layout::use_barrier"

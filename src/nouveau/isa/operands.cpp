@@ -108,7 +108,7 @@ class SlotReader {
         if (!inst_.extended) return {};
         return predicate(inst_.ps[slot == Slot::carry1], is_uniform());
       case Slot::all_predicates_in:
-      case Slot::all_predicates_out: return {OperandKind::predicate, 0, kTruePredicate};
+      case Slot::all_predicates_out: return {predicate({}, is_uniform()).kind, 0, kTruePredicate};
       case Slot::shuffle_lane: return inst_.has_immediate_lane() ? SlotOperand{} : second();
       case Slot::shuffle_bounds: return inst_.has_immediate_bounds() ? SlotOperand{} : third();
       default: return {};
@@ -124,13 +124,14 @@ class SlotReader {
   }
 
   SlotOperand result() const {
-    const bool uniform = is_uniform() || inst_.op == Opcode::s2ur || inst_.op == Opcode::r2ur;
+    const bool uniform = is_uniform() || inst_.op == Opcode::s2ur || inst_.op == Opcode::r2ur ||
+                         inst_.op == Opcode::redux;
     return {uniform ? OperandKind::uniform : OperandKind::gpr, inst_.rd,
             static_cast<uint8_t>(words_in(inst_, info_, Slot::d))};
   }
 
   SlotOperand source(Slot slot, const Source& source, OperandKind kind) const {
-    if (kind == OperandKind::gpr && is_uniform() && slot != Slot::indexed_constant)
+    if (kind == OperandKind::gpr && is_uniform() && inst_.op != Opcode::uldc)
       kind = OperandKind::uniform;
     const auto words = static_cast<uint8_t>(words_in(inst_, info_, slot));
     return {kind, source.reg, words, source.neg, source.abs, source.select};
@@ -147,6 +148,7 @@ class SlotReader {
   }
 
   SlotOperand optional_b() const {
+    if (inst_.op == Opcode::atoms && inst_.atomic == AtomicOp::count) return {};
     if (inst_.op == Opcode::ipa && inst_.place != SamplePlace::offset) return {};
     const SlotOperand operand = second();
     return operand.count ? operand : SlotOperand{};
@@ -199,7 +201,13 @@ RegisterAccesses register_accesses(const Inst& inst) {
              Role::guard);
   for (Slot slot : info.slots) {
     if (slot == Slot::none) break;
-    add_access(accesses, reader.read(slot), is_result(slot) ? Role::write : Role::read);
+    const Role role = is_result(slot) ? Role::write : Role::read;
+    const SlotOperand operand = reader.read(slot);
+    const bool is_masked = (slot == Slot::all_predicates_in || slot == Slot::all_predicates_out) &&
+                           inst.form == Form::rir;
+    if (!is_masked) add_access(accesses, operand, role);
+    for (const unsigned index : set_bits(is_masked ? inst.imm & low_bits(kTruePredicate) : 0))
+      add_access(accesses, {operand.kind, static_cast<uint8_t>(index)}, role);
   }
   if (has_uniform_base(inst, info)) {
     const uint8_t words = inst.is_64bit ? 2 : 1;

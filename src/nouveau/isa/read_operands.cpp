@@ -58,8 +58,10 @@ class OperandReader {
       Lexer ahead = lexer_;
       if (!is_first) ahead.accept(",");
       if (!is_shown(slot, ahead)) continue;
-      // nvdisasm has no comma before the base of a return address.
-      if (!is_first && !(inst_.op == Opcode::ret && slot == Slot::target)) lexer_.expect(",");
+      // nvdisasm has no comma after the register of a computed jump.
+      if (!is_first && slot != Slot::displacement &&
+          !(inst_.op == Opcode::ret && slot == Slot::target))
+        lexer_.expect(",");
       is_first = false;
       read(slot);
     }
@@ -116,7 +118,7 @@ class OperandReader {
         inst_.reads_uniform = has_uniform_guard(inst_) || next_is_uniform_predicate();
         return predicate(slot, inst_.ps[2]);
       case Slot::all_predicates_in:
-      case Slot::all_predicates_out: return lexer_.expect("PR");
+      case Slot::all_predicates_out: return lexer_.expect(has_uniform_guard(inst_) ? "UPR" : "PR");
       case Slot::address: return address();
       case Slot::indexed_constant: return constant(true);
       case Slot::coordinates:
@@ -141,6 +143,7 @@ class OperandReader {
         inst_.offset = offset();
         return lexer_.expect("]");
       case Slot::target: target_ = isaspec::JumpTargets::read_target(lexer_); return;
+      case Slot::displacement: inst_.offset = offset(); return;
       case Slot::barrier: inst_.barrier = numbered("B", kConvergenceBarriers); return;
       case Slot::barrier_id: return barrier_id();
       case Slot::quad_operations: return quad_operations();
@@ -281,8 +284,10 @@ class OperandReader {
     inst_.bank = byte("a bank");
     lexer_.expect("]");
     lexer_.expect("[");
-    const bool has_index = is_indexed && is_in(kRegisters, lexer_);
-    if (is_indexed) inst_.a.reg = has_index ? kRegisters.read(lexer_) : kZeroRegister;
+    if (inst_.op == Opcode::uldc && is_in(kUniforms, lexer_)) inst_.op = Opcode::uldc_indexed;
+    const RegisterFile& file = inst_.op == Opcode::uldc_indexed ? kUniforms : kRegisters;
+    const bool has_index = is_indexed && is_in(file, lexer_);
+    if (is_indexed) inst_.a.reg = has_index ? file.read(lexer_) : kZeroRegister;
     if (!has_index || lexer_.accept("+") || lexer_.at("-")) inst_.offset = offset();
     lexer_.expect("]");
   }

@@ -227,12 +227,30 @@ void Warp::run_float_select(const Step& step) {
   write(step.d, result);
 }
 
+// DSETP.MIN and MAX say whether `a` is the one to take, and whether both are NaN.
+void Warp::run_double_extreme(const Step& step, const WideLanes& a, const WideLanes& b) {
+  Flags takes_a{0, a.known & b.known};
+  Flags both_nan = takes_a;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const double x = real(a[lane]);
+    const double y = real(b[lane]);
+    const bool is_less = x == y ? std::signbit(x) : x < y;
+    const bool wins = std::isnan(y) || (!std::isnan(x) && is_less == (step.compare == Compare::f));
+    takes_a.set |= LaneMask{wins} << lane;
+    both_nan.set |= LaneMask{std::isnan(x) && std::isnan(y)} << lane;
+  }
+  write_comparison(step, takes_a);
+  write_predicate(step.pd[1], both_nan);
+}
+
 void Warp::run_float_compare(const Step& step) {
   Flags result;
   if (step.action == Opcode::dsetp) {
     const WideLanes a = read_double(step.first);
     const WideLanes b = read_double(step.second);
     result.known = a.known & b.known;
+    if (step.compare == Compare::f || step.compare == Compare::t)
+      return run_double_extreme(step, a, b);
     for (unsigned lane = 0; lane < kWarpSize; ++lane)
       result.set |= LaneMask{holds(step.compare, real(a[lane]), real(b[lane]))} << lane;
     return write_comparison(step, result);

@@ -63,6 +63,16 @@ uint32_t reversed(uint32_t word) {
   return result;
 }
 
+bool is_less(const Step& step, uint32_t a, uint32_t b) {
+  return step.is_signed ? static_cast<int32_t>(a) < static_cast<int32_t>(b) : a < b;
+}
+
+uint32_t extreme(const Step& step, bool least, uint32_t a, uint32_t b) {
+  const auto pick = [&](uint32_t x, uint32_t y) { return least == is_less(step, x, y) ? x : y; };
+  if (!step.in_halves) return pick(a, b);
+  return pick(a << 16, b << 16) >> 16 | pick(a & 0xffff0000, b & 0xffff0000);
+}
+
 uint32_t evaluate_bits(const Step& step, uint32_t a, uint32_t b, uint32_t c) {
   const auto count = [&](uint32_t word) { return step.wrap ? word % 32 : std::min(word, 32U); };
   switch (step.action) {
@@ -70,6 +80,7 @@ uint32_t evaluate_bits(const Step& step, uint32_t a, uint32_t b, uint32_t c) {
     case Opcode::lop3: return look_up(step.lut, a, b, c);
     case Opcode::prmt: return permute(a, b, c);
     case Opcode::idp: return dot(step, a, b, c);
+    case Opcode::vabsdiff: return (is_less(step, a, b) ? b - a : a - b) + c;
     case Opcode::iabs: return b >> 31 ? -b : b;
     case Opcode::bmsk: return low_bits(count(b)) << count(a);
     case Opcode::sgxt:
@@ -195,18 +206,22 @@ void Warp::run_bits(const Step& step) {
 }
 
 void Warp::run_select(const Step& step) {
-  const Lanes a = read(step.first);
-  const Lanes b = read(step.second);
+  Lanes a = read(step.first);
+  Lanes b = read(step.second);
+  if (step.op == Opcode::viaddmnmx) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) a[lane] += term(step, step.second, b[lane]);
+    a.known &= b.known;
+    b = read(step.third);
+    for (uint32_t& word : b.words) word = term(step, step.third, word);
+  }
   const Flags first = read(step.ps[0]);
   const bool selects = step.action == Opcode::sel;
-  const uint32_t bias = step.is_signed ? 0x80000000 : 0;
   Lanes result{
       {},
       first.known & (selects ? (a.known & first.set) | (b.known & ~first.set) : a.known & b.known)};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const bool takes_a =
-        selects ? first[lane] : first[lane] == ((a[lane] ^ bias) < (b[lane] ^ bias));
-    result[lane] = takes_a ? a[lane] : b[lane];
+    result[lane] =
+        selects ? (first[lane] ? a : b)[lane] : extreme(step, first[lane], a[lane], b[lane]);
   }
   write(step.d, result);
 }
@@ -226,7 +241,8 @@ void Warp::run_predicate_transfer(const Step& step) {
     Flags flags{0, value.known};
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       flags.set |= (value[lane] >> index & 1) << lane;
-      value[lane] = (value[lane] & ~(1U << index)) | uint32_t{predicates_[index][lane]} << index;
+      value[lane] = (value[lane] & ~(1U << index)) |
+                    uint32_t{predicates_[index + 8 * step.is_uniform][lane]} << index;
     }
     if (step.action == Opcode::r2p) write_predicate(index, flags);
   }

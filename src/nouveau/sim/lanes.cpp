@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 
 #include "nouveau/sim/warp.h"
@@ -38,6 +39,23 @@ void Warp::run_vote(const Step& step) {
   const bool answers[] = {ballot == enabled_, ballot != 0, ballot == enabled_ || ballot == 0};
   write(step.d, Lanes::splat(ballot, known));
   write_predicate(step.pd[0], {answers[static_cast<int>(step.vote)] ? kAllLanes : 0, known});
+}
+
+void Warp::run_reduction(const Step& step) {
+  const Lanes values = read(step.first);
+  const uint32_t bias = step.is_signed ? 0x80000000 : 0;
+  uint32_t result = values[std::countr_zero(enabled_)];
+  for (unsigned lane : set_bits(enabled_ & (enabled_ - 1))) {
+    const uint32_t value = values[lane];
+    const uint32_t results[] = {result & value,
+                                result | value,
+                                result ^ value,
+                                result + value,
+                                std::min(result ^ bias, value ^ bias) ^ bias,
+                                std::max(result ^ bias, value ^ bias) ^ bias};
+    result = results[static_cast<int>(step.reduction)];
+  }
+  write(step.d, Lanes::splat(result, enabled_ & ~values.known ? 0 : kAllLanes));
 }
 
 void Warp::run_special(const Step& step) {

@@ -37,7 +37,8 @@ sim::AtomicOp operation_of(const Step& step) {
                                       iand,
                                       ior,
                                       ixor,
-                                      xchg};
+                                      xchg,
+                                      iadd};
   return operations[static_cast<int>(step.atomic)];
 }
 
@@ -164,9 +165,15 @@ void Warp::run_atomic(const Step& step) {
   const WideLanes second = read_wide(step.third);
   require_known(first.known & second.known, writers(), "an atomic's operand");
   WideLanes old{{}, kAllLanes};
-  for (unsigned lane : set_bits(writers()))
-    if (uint8_t* bytes = locate(step, lane, address[lane], 4 * step.second.count))
-      old[lane] = apply_atomic(step, bytes, first[lane], second[lane]);
+  // ATOMS.CAST says only whether it stored.
+  const bool gives_success = step.op == Opcode::atoms_cas && step.atomic != AtomicOp::add;
+  for (unsigned lane : set_bits(writers())) {
+    uint8_t* bytes = locate(step, lane, address[lane], 4 * step.second.count);
+    if (!bytes) continue;
+    old[lane] =
+        apply_atomic(step, bytes, step.atomic == AtomicOp::count ? 1 : first[lane], second[lane]);
+    if (gives_success) old[lane] = old[lane] == first[lane];
+  }
   if (step.action != Opcode::red) write(step.d, old);
 }
 

@@ -115,6 +115,7 @@ void Warp::execute(const Step& step) {
     case isetp: return run_compare(step);
     case idp:
     case iabs:
+    case vabsdiff:
     case lop3:
     case shf:
     case prmt:
@@ -136,6 +137,7 @@ void Warp::execute(const Step& step) {
     case r2p: return run_predicate_transfer(step);
     case shfl: return run_shuffle(step);
     case vote: return run_vote(step);
+    case redux: return run_reduction(step);
     case s2r: return run_special(step);
     case ldc: return run_constant_load(step);
     case ldg:

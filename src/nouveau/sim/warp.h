@@ -123,6 +123,7 @@ class Warp {
   void run_math(const Step& step);
   void run_float_select(const Step& step);
   void run_float_compare(const Step& step);
+  void run_double_extreme(const Step& step, const WideLanes& a, const WideLanes& b);
   void run_quad_add(const Step& step);
   void run_conversion(const Step& step);
   Lanes read_float(const SlotOperand& operand);
@@ -142,6 +143,7 @@ class Warp {
   // lanes.cpp
   void run_shuffle(const Step& step);
   void run_vote(const Step& step);
+  void run_reduction(const Step& step);
   void run_special(const Step& step);
 
   // memory.cpp

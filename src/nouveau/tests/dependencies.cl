@@ -52,3 +52,32 @@ PROBE(QUEUE)
 PROBE(LOAD)
 PROBE(SHARED)
 PROBE(UNIFORM)
+
+// The two words of a 64-bit product are written, and those of its addend read, at different times.
+kernel void chosen_base(global u32* p, global u32* q) {
+  u32 i = __nvvm_read_ptx_sreg_tid_x();
+  for (u32 k = 0; k < 6; ++k) {
+    u32 x = p[i], y = q[i + k];
+    i = k & 1 ? (x > y ? p : q)[x & 255] : *(x > y ? p + x : q + y);
+  }
+  q[0] = i;
+}
+
+kernel void chosen_address(global u32* p, global u32* q) {
+  u32 i = __nvvm_read_ptx_sreg_tid_x(), x = p[i], y = q[i];
+  global u32* other = q + y;
+  *other = i;
+  __syncthreads();
+  if (i & 1) other = p + x;
+  q[i] = *other;
+}
+
+kernel void wide_chain(global u64* p, u32 b) {
+  u32 i = __nvvm_read_ptx_sreg_tid_x();
+  u64 sum = p[i];
+  for (u32 k = 0; k < 4; ++k) sum = (u64)((u32)sum * b) * i + sum;
+  for (u32 k = 0; k < 4; ++k) sum = (u64)(u32)sum * b + sum;
+  for (u32 k = 0; k < 4; ++k) sum = (u64)((u32)sum ^ b) * i + sum;
+  for (u32 k = 0; k < 4; ++k) __asm__("mad.wide.u32 %0, %1, %2, %0;" : "+l"(sum) : "r"(i), "r"(b));
+  p[i] = sum;
+}

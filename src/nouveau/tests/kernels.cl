@@ -61,6 +61,14 @@ KERNEL(extremes) {
   OUT(3) = SMALLER(LARGER(x, -1000), 99999);
 }
 
+KERNEL(rarer_extremes) {
+  u32 a = in[i], b = in[i + 1];
+  short x = a, y = b;
+  double p = (int)a, q = (int)b * 0.5;
+  OUT(0) = SMALLER(a + b, n << 27); OUT(1) = (unsigned short)SMALLER(x, y);
+  OUT(2) = WIDE_BITS(__builtin_fmin(p, q)) >> 32; OUT(3) = WIDE_BITS(__builtin_fmax(p, q)) >> 32;
+}
+
 KERNEL(comparisons) {
   u32 a = in[i], b = in[i + 1], c = in[i + 2];
   OUT(0) = a < b && b < c; OUT(1) = ((int)a >= (int)b) != (c > n) ? a : c;
@@ -257,6 +265,19 @@ kernel void shared_sum(global const u32* in, global u32* out, u32 n) {
   OUT(0) = tile[0];
 }
 
+kernel void shared_atomics(global const u32* in, global u32* out, u32 n) {
+  local u32 bins[64];
+  local float sums[64];
+  u32 i = THREAD, t = i & 63;
+  bins[t] = 0; sums[t] = 0;
+  __syncthreads();
+  __sync_fetch_and_add(&bins[in[i] >> 29], 1); __sync_fetch_and_or(&bins[9], in[i] >> 8 & in[i]);
+  __sync_fetch_and_add(&bins[10], in[i]);
+  __asm__ volatile("red.shared.add.f32 [%0], %1;" : : "l"(&sums[t & 3]), "f"((float)t) : "memory");
+  __syncthreads();
+  OUT(0) = bins[t]; OUT(1) = sums[t]; OUT(2) = __nvvm_sad_i(in[i], in[i + 1], n);
+}
+
 KERNEL(shuffles) {
   u32 sum = in[i];
   for (u32 step = 1; step < 32; step *= 2) sum += __nvvm_shfl_sync_bfly_i32(~0U, sum, step, 31);
@@ -274,6 +295,16 @@ KERNEL(shared_reverse) { OUT(0) = in[i ^ 63] + n; }
 
 KERNEL(shared_sum) {
   for (u32 k = 0; k < 64; ++k) OUT(0) += in[(i & 64) + k];
+}
+
+KERNEL(shared_atomics) {
+  u32 t = i & 63;
+  for (u32 k = i - t; k < i - t + 64; ++k) {
+    OUT(0) += (in[k] >> 29 == t) + (t == 10 ? in[k] : 0);
+    OUT(0) |= t == 9 ? in[k] >> 8 & in[k] : 0;
+    OUT(1) += (k & 3) == t ? k & 63 : 0;
+  }
+  OUT(2) = ((int)in[i] < (int)in[i + 1] ? in[i + 1] - in[i] : in[i] - in[i + 1]) + n;
 }
 
 KERNEL(shuffles) {

@@ -64,7 +64,8 @@ class Ptxas : public testing::TestWithParam<Chip> {
 
   static std::vector<CubinKernel> all_kernels() {
     std::vector<CubinKernel> all = kernels();
-    for (const CubinKernel& probe : kernels("dependencies.cl")) all.push_back(probe);
+    for (const char* file : {"dependencies.cl", "everyday.cl"})
+      for (const CubinKernel& probe : kernels(file)) all.push_back(probe);
     return all;
   }
 
@@ -123,8 +124,13 @@ TEST_P(Ptxas, HazardCheckAcceptsAllAndIsTight) {
   }
   for (unsigned producer = 0; producer < kProducers; ++producer) {
     std::array<uint8_t, kConsumers> row = latencies(GetParam())[producer];
-    for (unsigned consumer = 0; consumer < kConsumers; ++consumer)
-      if (least[producer][consumer] == kUnseen) row[consumer] = kUnseen;
+    for (unsigned consumer = 0; consumer < kConsumers; ++consumer) {
+      uint8_t& seen = least[producer][consumer];
+      if (seen == kUnseen)
+        row[consumer] = kUnseen;
+      else if (has_one_latency(static_cast<Producer>(producer)))
+        seen = std::ranges::min(least[producer]);
+    }
     EXPECT_EQ(
         testing::PrintToString(std::vector<int>(least[producer].begin(), least[producer].end())),
         testing::PrintToString(std::vector<int>(row.begin(), row.end())))
@@ -171,9 +177,10 @@ TEST_P(Ptxas, ShortenedStallsAreFlagged) {
       if (!has_fixed_latency(unit_on(GetParam(), code[i]))) continue;
       for (const RegisterAccess& result : register_accesses(code[i])) {
         for (const RegisterAccess& source : register_accesses(code[i + 1])) {
-          const auto producer = static_cast<unsigned>(producer_of(GetParam(), code[i], result));
+          const auto producer =
+              static_cast<unsigned>(producer_of(GetParam(), code[i], result.first));
           const unsigned latency = latencies(GetParam())[producer][static_cast<unsigned>(
-              consumer_of(GetParam(), code[i + 1], source))];
+              consumer_of(GetParam(), code[i + 1], source, source.first))];
           if (!code[i].guard.is_true() || result.role != RegisterAccess::Role::write ||
               source.role == RegisterAccess::Role::write || source.first != result.first ||
               latency < 2)

@@ -15,13 +15,14 @@ namespace {
 
 using Role = RegisterAccess::Role;
 
-std::vector<size_t> successors(std::span<const Inst> program, size_t index) {
+// `caller` is the last call on the path; without one, a return may lead behind any.
+std::vector<size_t> successors(std::span<const Inst> program, size_t index, size_t caller) {
   const Inst& inst = program[index];
   std::vector<size_t> next;
   if (inst.op == Opcode::bra || inst.op == Opcode::call)
     next.push_back(branch_target(inst, index * kInstBytes) / kInstBytes);
   for (size_t i = 0; inst.op == Opcode::ret && i < program.size(); ++i)
-    if (program[i].op == Opcode::call) next.push_back(i + 1);
+    if (program[i].op == Opcode::call && (!caller || i == caller)) next.push_back(i + 1);
   const bool leaves = inst.layout() == Layout::branch || inst.op == Opcode::exit;
   const bool always = inst.guard.is_true() && inst.ps[0].is_true() && !inst.branch_mode;
   if (!(leaves && always) && index + 1 < program.size()) next.push_back(index + 1);
@@ -40,9 +41,10 @@ class Flight {
     const unsigned own = signals(program_[start_]);
     std::set<Step> seen;
     std::vector<Step> work;
-    for (size_t next : successors(program_, start_)) work.emplace_back(next, own, false, false);
+    for (size_t next : successors(program_, start_, 0))
+      work.emplace_back(next, 0, own, false, false);
     while (!work.empty()) {
-      auto [index, covering, is_covered, has_passed] = work.back();
+      auto [index, caller, covering, is_covered, has_passed] = work.back();
       const bool is_new = seen.insert(work.back()).second;
       work.pop_back();
       const Inst& inst = program_[index];
@@ -60,16 +62,20 @@ class Flight {
           verdict.conflict = fmt::format("{}, then {}", text_of(start_), text_of(index));
       }
       if (is_covered && !has_passed) continue;
-      if (shares_queue(inst)) covering |= signals(inst);
-      for (size_t next : successors(program_, index))
-        work.emplace_back(next, covering, is_covered, has_passed);
+      if (shares_queue(inst) && !(is_write() && inst.info().unit == Unit::memory))
+        covering |= signals(inst);
+      const size_t last_call = inst.op == Opcode::call  ? index
+                               : inst.op == Opcode::ret ? 0
+                                                        : caller;
+      for (size_t next : successors(program_, index, caller))
+        work.emplace_back(next, last_call, covering, is_covered, has_passed);
     }
   }
 
  private:
-  // The instruction, the barriers that vouch for the access, whether one was waited for, and
-  // whether the path has come by the dropped wait.
-  using Step = std::tuple<size_t, unsigned, bool, bool>;
+  // The instruction, its caller, the barriers that vouch for the access, whether one was waited
+  // for, and whether the path has come by the dropped wait.
+  using Step = std::tuple<size_t, size_t, unsigned, bool, bool>;
 
   static void raise(WaitVerdict& verdict, WaitPurpose purpose) {
     verdict.purpose = std::max(verdict.purpose, purpose);
@@ -84,7 +90,8 @@ class Flight {
     const Unit own = unit_on(chip_, program_[start_]);
     const Unit other = unit_on(chip_, inst);
     if (is_write()) return own == other && own != Unit::other;
-    return own == other || (own >= Unit::shared && other >= Unit::shared);
+    return own == other ||
+           (std::min(own, other) >= Unit::shared && std::max(own, other) < Unit::other);
   }
 
   bool touches(const Inst& inst, bool by_writing) const {
