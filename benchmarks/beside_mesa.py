@@ -71,4 +71,7 @@ def compare(settings: Settings, folder: Path, names: Sequence[str],
         if mesa and settings.validating:
             command = caprock_command(settings, validates=True)
             result.validating |= run_compiler(command, settings.target, folder, batch).rows
+        if mesa and (manifest := settings.driver_beside_anv()):
+            command = [*mesa, "--caprock-icd", str(manifest)]
+            result.pipelines |= run_compiler(command, settings.target, folder, batch).rows
     return result

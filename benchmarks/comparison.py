@@ -38,6 +38,7 @@ class Comparison:
     ours: Rows = field(default_factory=dict)
     theirs: Rows = field(default_factory=dict)
     validating: Rows = field(default_factory=dict)  # The default build's, where that was run.
+    pipelines: Rows = field(default_factory=dict)  # Through our Vulkan driver.
     peak_megabytes: float = 0
     speedup_of_two_jobs: float | None = None
 

@@ -10,6 +10,8 @@ from typing import IO
 
 MESA = Path(__file__).resolve().parent / "mesa"
 
+ANV_TARGETS = ("skl", "tgl", "dg2", "lnl")
+
 Row = dict[str, str]
 Rows = dict[str, Row]  # By shader.
 
@@ -28,6 +30,12 @@ class Settings:
 
     def label(self) -> str:
         return f"{self.target} SIMD{self.simd}" if self.simd else self.target
+
+    def driver_beside_anv(self) -> Path | None:
+        """The manifest of the build's Vulkan driver, if it was built and Mesa's peer is ANV."""
+        folder = self.caprock.parent.parent / "vulkan"
+        is_built = (folder / "libvulkan_caprock.so").exists()
+        return folder / "caprock_icd.json" if is_built and self.target in ANV_TARGETS else None
 
     def untimed(self) -> "Settings":
         return replace(self, repeat=0)

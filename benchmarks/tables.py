@@ -53,6 +53,7 @@ def headline_figures(comparison: Comparison) -> dict[str, str]:
     both = comparison.compared()
     times = comparison.ratios("compile_us")
     validating = ratios_between(comparison.validating, comparison.theirs, "compile_us")
+    pipelines = ratios_between(comparison.pipelines, comparison.theirs, "compile_us")
     instructions = comparison.ratios("instructions")
     apps = {app: mean_of(ratios) or 0 for app, ratios in by_app(instructions).items()}
     scratch = (sum(stores_to_scratch(rows[name]) for name in both)
@@ -63,6 +64,7 @@ def headline_figures(comparison: Comparison) -> dict[str, str]:
         "  slower than Mesa": str(sum(ratio > 1 for ratio in times.values())) if times else "-",
         "  worst shader": highest(times),
         "  with validators": figure(mean_of(validating)),
+        "  as a Vulkan pipeline": figure(mean_of(pipelines)),
         "instructions": figure(mean_of(instructions)),
         "  worst app": highest(apps),
         "cycles or ALU groups": figure(mean_of(comparison.ratios("cycles"))),

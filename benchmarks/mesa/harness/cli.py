@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from . import intel, prefix, spirv
+from .caprock_driver import CaprockDriver
 from .nouveau import Nouveau
 from .r600 import R600
 from .result import Options, Peer, Rejected, Result, Unavailable
@@ -35,6 +36,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--simd", type=int, choices=[8, 16, 32], help="Intel: keep this width only")
     add("--compiler", choices=["sfn", "sb"], help="cypress: Mesa 25's sfn (default) or 22's sb")
     add("--via-glsl", action="store_true", help="sm75, cypress: always go through GLSL")
+    add("--caprock-icd", type=Path, metavar="JSON", help="time this driver in place of ANV")
     add("--timeout", type=_positive, default=120, metavar="S", help="per shader (120)")
     add("--no-time", action="store_true", help="compile once and omit compile_us")
     arguments = parser.parse_args()
@@ -70,6 +72,8 @@ def _create_peer(arguments: argparse.Namespace) -> Peer:
         simd=arguments.simd,
         via_glsl=arguments.via_glsl,
     )
+    if arguments.caprock_icd:
+        return CaprockDriver(arguments.target, options, arguments.caprock_icd)
     if arguments.target == "sm75":
         return Nouveau(options)
     if arguments.target == "cypress":
