@@ -145,3 +145,20 @@ def test_an_opencl_kernel_runs_as_igc_compiled_it_and_as_we_do(each, device):
     assert "other, tables" in run(*launch, "k.zebin", status=2).err
     Path("cut.zebin").write_bytes(Path("k.zebin").read_bytes()[:300])
     assert "cut short" in run(*launch, "cut.zebin", status=2).err
+
+
+@pytest.mark.parametrize("wait, status", [("{$1.dst}", 0), ("", 1)])
+def test_a_wait_on_each_side_of_a_goto_is_enough(wait, status):
+    Path("a.asm").write_text(f"""
+        (W) send.ugm (1|M0) r12 r2 null:0 0x0 0x0210B500 {{$1}}
+        (f0.0) goto (8|M0) otherwise otherwise
+        mov (8|M0) r3.0<1>:d r12.0<1;1,0>:d {{$1.dst}}
+        goto (8|M0) otherwise after
+        otherwise: join (8|M0) after
+        mov (8|M0) r12.0<1>:d 0:w {wait}
+        after: join (8|M0) last
+        last: mov (8|M0) r4.0<1>:d r12.0<1;1,0>:d {{I@1}}
+        (W) send.gtwy (8|M0) null r127 null:0 0x0 0x02000000 {{EOT,A@1}}
+    """)
+    result = run("validate", "-t", "visa-dg2", "a.asm", status=status)
+    assert ("eu.scoreboard" in result.err) == bool(status)

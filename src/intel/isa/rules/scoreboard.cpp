@@ -144,7 +144,10 @@ class Paths {
       case Opcode::else_: jump(index, inst.jip, is_empty, state); break;
       case Opcode::endif:
       case Opcode::join:
-        if (is_empty) jump(index, inst.jip, true, state);
+        // A join that has nowhere to jump is the outermost, where every channel is back.
+        if (is_empty &&
+            (inst.opcode == Opcode::endif || inst.jip != static_cast<int32_t>(index + 1)))
+          jump(index, inst.jip, true, state);
         break;
       default:
         if (inst.opcode == Opcode::goto_ && inst.uip <= static_cast<int32_t>(index)) {
@@ -153,7 +156,9 @@ class Paths {
         }
         // Channels may be waiting at the next instruction.
         falls_through = is_conditional || is_target_[index + 1];
-        jump(index, inst.jip, true, state);
+        // A goto that jumps to where its own channels wait finds them there.
+        jump(index, inst.jip, is_empty || inst.opcode != Opcode::goto_ || inst.jip != inst.uip,
+             state);
     }
     if (falls_through) reach({index + 1, false}, state);
   }
