@@ -49,6 +49,7 @@ struct CompilerOptions {
   // Unrolling stops at this many trips, and at this many instructions in the unrolled loop.
   uint32_t max_unroll_iterations = 32;
   uint32_t max_unroll_cost = 832;
+  uint32_t max_asked_unroll_cost = 32 * 832;  // Where the shader says Unroll.
 };
 
 }  // namespace caprock::nir

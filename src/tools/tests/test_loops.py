@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from conftest import run, to_spirv
+from conftest import all_targets, run, to_spirv
 
 HEAD = """#version 450
 layout(local_size_x = 8) in;
@@ -86,3 +86,18 @@ def test_short_loops_are_all_unrolled_even_if_they_wrap(target):
         counts.append((trips, True, "unroll"))
     rows = loops_of("void main() {\n" + "\n".join(lines) + "}", "-t", target)
     assert [(r["max_trip_count"], r["exact"], r["unroll"]["action"]) for r in rows] == counts
+
+
+@pytest.mark.skipif("cypress" not in all_targets(), reason="needs r600")
+@pytest.mark.parametrize("trips, action", [(200, "unroll"), (1000, "keep")])
+def test_r600_bounds_what_unroll_asks_for(trips, action):
+    Path("a.comp").write_text(f"""#version 450
+        #extension GL_EXT_control_flow_attributes : enable
+        layout(binding = 0) buffer Data {{ uint a; }};
+        void main() {{
+          uint x = a;
+          [[unroll]] for (uint i = 0; i < {trips}; ++i) {{ {"x = (x * x + i) ^ (x >> 3);" * 3} }}
+          a = x;
+        }}""")
+    loop, = json.loads(run("loops", "-t", "cypress", "--json", "a.comp").out)["loops"]
+    assert loop["unroll"]["action"] == action

@@ -27,7 +27,7 @@ Limits limits_for(const LoopInfo& info, const CompilerOptions& options) {
     // Beside a loop that stays, the branch that unrolling saves is worth little code.
     const bool gains_little =
         info.has_nested_loop && !info.counts_nested_loop && !info.force_unroll;
-    return {Why::asked, 32 * trips, gains_little ? cost : 32 * cost};
+    return {Why::asked, 32 * trips, gains_little ? cost : options.max_asked_unroll_cost};
   }
   if (info.force_unroll) return {Why::forced, 2 * trips, 8 * cost};
   // A bound or a guess may be far above the real count, and each copy keeps its exit.

@@ -158,6 +158,8 @@ nir::CompilerOptions make_nir_options() {
                        unpack_half_2x16_split_x, unpack_half_2x16_split_y},
                       32);
   options.max_select_array_scalars = 8;
+  // Each exit that stays in a copy takes a clause and several control flow instructions.
+  options.max_asked_unroll_cost = 8 * options.max_unroll_cost;
   options.subgroup_size = kLanes;
   return options;
 }
