@@ -229,7 +229,7 @@ class CompileCommand final : public Command {
     if (emits_bytes()) {
       write_program(path, target, program);
     } else if (emit_ == "asm" && !is_batch()) {
-      write_listing(path, target, program);
+      write_listing(path, contents, target, program);
     } else {
       write_file(path, contents);
     }

@@ -41,8 +41,8 @@ void write_program(const std::string& path, const Target& target, const Program&
   write_with_launch_state(path, as_text(program.code), launch_state_path(path), target, program);
 }
 
-void write_listing(const std::string& path, const Target& target, const Program& program) {
-  const std::string listing = target.disassemble(program.code);
+void write_listing(const std::string& path, std::string_view listing, const Target& target,
+                   const Program& program) {
   if (path.ends_with(".json")) return write_file(path, listing);
   write_with_launch_state(path, listing, listing_launch_state_path(path), target, program);
 }
@@ -69,7 +69,13 @@ Program read_program(const std::string& path, std::string_view contents, const T
     }
     return program;
   } catch (const nlohmann::json::exception& error) {
-    throw Error(Status::bad_input, fmt::format("bad launch state: {}", error.what()), {json_path});
+    const std::string_view message = error.what();  // After the library's code in brackets.
+    throw Error(Status::bad_input,
+                fmt::format("bad launch state:{}", message.substr(message.find(']') + 1)),
+                {json_path});
+  } catch (Error& error) {
+    if (error.message.find("launch state") != std::string::npos) error.where = {json_path};
+    throw;
   }
 }
 

@@ -16,7 +16,8 @@ std::string listing_launch_state_path(const std::string& listing_path);
 
 // Writes both files or neither. A stream gets only the bytes.
 void write_program(const std::string& path, const Target& target, const Program& program);
-void write_listing(const std::string& path, const Target& target, const Program& program);
+void write_listing(const std::string& path, std::string_view listing, const Target& target,
+                   const Program& program);
 
 // `contents` is what `path` holds: machine code, or a listing.
 Program read_program(const std::string& path, std::string_view contents, const Target& target);

@@ -70,6 +70,17 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+// A spreadsheet's user may have made `Compile us` of `compile_us`.
+std::string column_name(std::string text) {
+  std::ranges::replace(text, ' ', '_');
+  return lower_case(std::move(text));
+}
+
+bool is_status(std::string_view text) {
+  constexpr std::string_view kStatuses[] = {"ok", "unsupported", "invalid", "failed", "crashed"};
+  return std::ranges::count(kStatuses, text) > 0;
+}
+
 size_t column_of(const Cells& header, std::string_view name) {
   return std::ranges::find(header, name) - header.begin();
 }
@@ -79,7 +90,7 @@ Cells find_header(CsvReader& reader) {
   constexpr int kMaxTitleRows = 20;
   for (int row = 0; row < kMaxTitleRows && !reader.at_end(); ++row) {
     Cells cells = reader.next_row();
-    std::ranges::transform(cells, cells.begin(), lower_case);
+    std::ranges::transform(cells, cells.begin(), column_name);
     const auto has = [&cells](std::string_view name) {
       return column_of(cells, name) < cells.size();
     };
@@ -106,16 +117,19 @@ StatisticsFile read_rows(CsvReader& reader, const Cells& header) {
   while (!reader.at_end()) {
     const Cells cells = reader.next_row();
     // Joined files repeat their header.
-    if (std::ranges::all_of(cells, &std::string::empty) ||
-        std::ranges::equal(cells, header, {}, lower_case))
-      continue;
+    if (std::ranges::equal(cells, header, {}, column_name)) continue;
     const auto cell = [&](std::string_view name) {
       const size_t column = column_of(header, name);
       return column < std::min(header.size(), cells.size()) ? cells[column] : "";
     };
     ShaderStatistics row{lower_case(cell("status"))};
+    // An empty row, or one of totals or notes.
+    if (cell("target").empty() && row.status.empty()) continue;
     if (cell("shader").empty() || cell("target").empty() || row.status.empty())
       reader.fail("this row lacks its shader, target or status");
+    if (!is_status(row.status))
+      reader.fail(fmt::format("the status is ok, unsupported, invalid or failed, not '{}'",
+                              cell("status")));
     if (cells.size() < header.size() && row.status == "ok")
       reader.fail(
           fmt::format("this row has {} cells, and the header {}", cells.size(), header.size()));

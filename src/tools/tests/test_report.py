@@ -40,7 +40,8 @@ def test_threshold():
 
 def test_as_a_spreadsheet_saves_it():
     saved = "\ufeffTitle;;\r\n" + NEW.replace(",", ";").replace("b;", "b,").replace("\n", "\r\n")
-    assert report(OLD, saved + ";;;\r\n").out == report(OLD, NEW).out
+    saved = saved.replace("compile_us", "Compile us") + ";;;\r\nTotal;;;;;311\r\n"
+    assert report(OLD, saved).out == report(OLD, NEW).out
 
 
 @pytest.mark.parametrize("new, message", [
@@ -49,7 +50,8 @@ def test_as_a_spreadsheet_saves_it():
     (OLD + "a,tgl,x,ok,8,1,0,1\n", "new.csv:5: error: a for tgl is listed twice"),
     (OLD + "e,tgl,x,ok,8", "new.csv:5: error: this row has 5 cells"),
     (OLD + '"e', "never ends"),
-], ids=["empty", "grouped", "twice", "cut", "quote"])
+    (OLD.replace("ok,8", "ok.,8"), "new.csv:2: error: the status is ok, "),
+], ids=["empty", "grouped", "twice", "cut", "quote", "status"])
 def test_bad_files(new, message):
     assert message in report(OLD, new, status=2).err
 

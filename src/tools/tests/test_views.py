@@ -70,6 +70,13 @@ def test_listing_has_each_instruction_under_its_line():
     assert len(found["sin"]) >= len(all_targets())
 
 
+def test_listing_with_source_in_a_file_still_assembles(target, shader):
+    run("compile", "-t", target, "--source", "-o", "a.asm", shader)
+    assert "// a.comp:7: data[" in Path("a.asm").read_text()
+    run("asm", "-t", target, "a.asm", "-o", "b.bin")
+    assert Path("b.bin").read_bytes() == run("compile", "-t", target, "--emit", "bin", shader).bytes
+
+
 def test_source_needs_a_listing_and_no_debug_information(target, shader):
     assert "--emit asm" in run("compile", "-t", target, "--source", "--emit", "nir", shader,
                                status=2).err
