@@ -70,11 +70,14 @@ SHAPES = [
         5, lambda k: f"a += data[b + {k}u]; data[id + {64 * k}u] = a;")),
     Shape("branches", "instructions", 5000, repeated(
         5, lambda k: f"if (a > {k}u) {{ data[b] = a; a -= b; }}")),
+    Shape("loop-exits", "exits", 1000, lambda count: [
+        "for (i = 0u; i < n; ++i) {",
+        *repeated(1, lambda k: f"a = data[a] + {k}u; if (a == b) break;")(count), "}"]),
     Shape("nested-ifs", "levels", 80, nested(lambda k: f"if (n > {k}u) {{", 4)),
     Shape("nested-loops", "levels", 20, nested(
         lambda k: f"for (uint i{k} = 0u; i{k} < n; ++i{k}) {{", 16)),
     Shape("long-pressure", "values", 800, lambda count: live_values(count, 600)),
-    Shape("rising-pressure", "live values", 350, lambda count: live_values(count, count)),
+    Shape("rising-pressure", "live values", 180, lambda count: live_values(count, count)),
 ]
 
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 namespace caprock::backend {
-namespace {
 
 Interval hull_of(const RegisterRequest& request, std::span<const Interval> intervals) {
   Interval hull;
@@ -15,6 +14,8 @@ Interval hull_of(const RegisterRequest& request, std::span<const Interval> inter
     hull = {std::min(hull.begin, unit.begin), std::max(hull.end, unit.end)};
   return hull;
 }
+
+namespace {
 
 // Sort keys: where a request starts, then its index.
 std::vector<uint64_t> in_order_of_start(std::span<const RegisterRequest> requests,

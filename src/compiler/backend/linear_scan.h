@@ -21,6 +21,9 @@ struct RegisterRequest {
   float spill_cost = 0;   // Its reads and writes, weighted by loop depth.
 };
 
+// From the start of its first unit to the end of its last.
+Interval hull_of(const RegisterRequest& request, std::span<const Interval> intervals);
+
 struct RegisterFile {
   uint32_t count = 0;
   Interval forbidden;               // Registers that only fixed requests may take.

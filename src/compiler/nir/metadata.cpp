@@ -1,6 +1,9 @@
 // Derives edges, block numbers and the dominator tree from the control flow tree.
 
+#include <vector>
+
 #include "compiler/nir/nir.h"
+#include "util/dominance.h"
 
 namespace caprock::nir {
 namespace {
@@ -29,64 +32,26 @@ void compute_cfg(Function& function) {
   }
 }
 
-Block* common_dominator(Block* a, Block* b) {
-  while (a != b) {
-    if (a->index > b->index)
-      a = a->imm_dom;
-    else
-      b = b->imm_dom;
-  }
-  return a;
-}
-
-// Structured control flow needs one sweep, as back edges add nothing. Meeting neighbouring
-// predecessors, and keeping the highest result, keeps a loop with many breaks linear.
-Block* immediate_dominator(const Block& block) {
-  Block* highest = nullptr;
-  Block* previous = nullptr;
-  for (Block* pred : block.predecessors) {
-    if (pred->index >= block.index || (!pred->imm_dom && pred->index != 0)) continue;
-    Block* met = previous ? common_dominator(previous, pred) : pred;
-    if (!highest || met->index < highest->index) highest = met;
-    previous = pred;
-  }
-  return highest;
-}
-
-void number_dominator_tree(Block* root) {
-  uint32_t clock = 0;
-  Block* block = root;
-  while (block) {
-    block->dom_pre = clock++;
-    if (block->first_dom_child) {
-      block = block->first_dom_child;
-      continue;
-    }
-    for (; block; block = block->imm_dom) {
-      block->dom_post = clock++;
-      if (block->next_dom_sibling) break;
-    }
-    if (block) block = block->next_dom_sibling;
-  }
-}
-
 void compute_dominance(Function& function) {
-  const auto reset = [](Block& block) {
-    block.imm_dom = immediate_dominator(block);
-    block.first_dom_child = block.next_dom_sibling = nullptr;
-    block.dom_pre = UINT32_MAX;
-    block.dom_post = 0;
-  };
-  const auto join_parent = [](Block& block) {
-    if (!block.imm_dom) return;
-    block.next_dom_sibling = block.imm_dom->first_dom_child;
-    block.imm_dom->first_dom_child = &block;
-  };
-  for (Block& block : function.blocks()) reset(block);
-  reset(*function.end_block);
-  join_parent(*function.end_block);
-  for (Block& block : function.blocks_reversed()) join_parent(block);
-  number_dominator_tree(function.start_block());
+  std::vector<Block*> blocks;
+  std::vector<FlowEdge> edges;
+  blocks.reserve(function.num_blocks);
+  edges.reserve(size_t{2} * function.num_blocks);
+  for (Block& block : function.blocks()) {
+    blocks.push_back(&block);
+    for (const Block* successor : block.successors)
+      if (successor) edges.push_back({block.index, successor->index});
+  }
+  blocks.push_back(function.end_block);
+
+  const Dominance dominance(blocks.size(), edges);
+  for (Block* block : blocks) {
+    const uint32_t parent = dominance.idom(block->index);
+    const bool is_reachable = dominance.is_reachable(block->index);
+    block->imm_dom = parent == Dominance::kNone ? nullptr : blocks[parent];
+    block->dom_pre = is_reachable ? dominance.preorder(block->index) : UINT32_MAX;
+    block->dom_post = is_reachable ? block->dom_pre + dominance.descendants(block->index) : 0;
+  }
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "compiler/backend/list_scheduler.h"
 #include "compiler/backend/liveness.h"
 #include "compiler/backend/parallel_copy.h"
+#include "compiler/backend/spill_slots.h"
 
 namespace caprock::backend {
 namespace {
@@ -126,6 +127,15 @@ std::vector<uint32_t> schedule_two_loads(int32_t spare_registers) {
 TEST(ListScheduler, OverlapsLoadsOnlyWithRegistersToSpare) {
   EXPECT_EQ(schedule_two_loads(8), (std::vector<uint32_t>{0, 2, 1, 3}));
   EXPECT_EQ(schedule_two_loads(1), (std::vector<uint32_t>{0, 1, 2, 3}));
+}
+
+TEST(SpillSlots, AreSharedOnlyBetweenLivesOfOneSizeThatDoNotOverlap) {
+  const Interval intervals[] = {{20, 30}, {0, 10}, {5, 25}, {40, 50}, {45, 50}};
+  const RegisterRequest requests[] = {{0, 1}, {1, 1}, {2, 1}, {3, 2}};
+  const uint32_t spilled[] = {0, 1, 2, 3};
+  const SpillSlots slots = assign_spill_slots(spilled, requests, intervals);
+  EXPECT_EQ(slots.first_units, (std::vector<uint32_t>{0, 0, 1, 2}));
+  EXPECT_EQ(slots.units, 4U);
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ class Attempt {
     const std::vector<uint32_t> victims = backend::choose_spills(
         requests_, intervals_, file_, available_ - std::min(slack, available_));
     if (victims.empty()) return false;
-    spill_registers(shader_, victims);
+    spill_registers(shader_, victims, backend::assign_spill_slots(victims, requests_, intervals_));
     if (kValidatorsBuilt) name_values(shader_);
     return true;
   }

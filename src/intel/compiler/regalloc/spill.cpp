@@ -17,13 +17,12 @@ constexpr uint32_t kMaxScratchBytes = 2 << 20;
 
 class Spiller {
  public:
-  Spiller(Shader& shader, std::span<const uint32_t> vgrfs)
+  Spiller(Shader& shader, std::span<const uint32_t> vgrfs, const backend::SpillSlots& slots)
       : shader_(shader), grf_(shader.device.grf_bytes), slots_(shader.vgrfs.size(), Inst::kNoSlot) {
     shader.scratch_bytes = align_up(shader.scratch_bytes, grf_);
-    for (uint32_t nr : vgrfs) {
-      slots_[nr] = shader.scratch_bytes;
-      shader.scratch_bytes += shader.units_of(shader.vgrfs[nr]) * grf_;
-    }
+    for (size_t i = 0; i < vgrfs.size(); ++i)
+      slots_[vgrfs[i]] = shader.scratch_bytes + slots.first_units[i] * grf_;
+    shader.scratch_bytes += slots.units * grf_;
     const uint32_t limit = shader.device.has_lsc ? kMaxScratchBytes : kMaxBlockOffset;
     if (shader.scratch_bytes > limit)
       fail_unsupported("spills past the first {} KB of a thread's scratch memory", limit >> 10);
@@ -162,8 +161,9 @@ class Spiller {
 
 }  // namespace
 
-void spill_registers(Shader& shader, std::span<const uint32_t> vgrfs) {
-  Spiller(shader, vgrfs).run();
+void spill_registers(Shader& shader, std::span<const uint32_t> vgrfs,
+                     const backend::SpillSlots& slots) {
+  Spiller(shader, vgrfs, slots).run();
 }
 
 }  // namespace caprock::brw

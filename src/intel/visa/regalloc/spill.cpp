@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/backend/spill_slots.h"
 #include "intel/visa/g4/builder.h"
 #include "intel/visa/regalloc/regalloc.h"
 #include "util/bits.h"
@@ -17,11 +18,13 @@ class ScratchSpiller {
         live_(live),
         grf_bytes_(kernel.platform.grf_bytes()),
         homes_(live.variables.size()) {
-    for (const uint32_t request : requests) {
-      homes_[request].offset = align_up(kernel.scratch_bytes, grf_bytes_);
-      kernel.scratch_bytes =
-          homes_[request].offset + align_up(live.variables[request]->size, grf_bytes_);
-      live.variables[request]->location = Declare::kUnassigned;
+    const backend::SpillSlots slots =
+        backend::assign_spill_slots(requests, live.requests, live.intervals);
+    const uint32_t base = align_up(kernel.scratch_bytes, grf_bytes_);
+    kernel.scratch_bytes = base + slots.units * grf_bytes_;
+    for (size_t i = 0; i < requests.size(); ++i) {
+      homes_[requests[i]].offset = base + slots.first_units[i] * grf_bytes_;
+      live.variables[requests[i]]->location = Declare::kUnassigned;
     }
   }
 

@@ -13,13 +13,13 @@ Cfg::Cfg(const Function& function) : edges(function.blocks.size()), function_(fu
     for (const Edge& edge : own) pairs.push_back({block->index, edge.to->index});
   }
   classify_edges();
-  dominance = backend::Dominance(function.blocks.size(), pairs);
+  dominance = Dominance(function.blocks.size(), pairs);
   frontiers = dominance.frontiers(pairs);
 }
 
 BasicBlock* Cfg::idom(const BasicBlock& block) const {
   const uint32_t parent = dominance.idom(block.index);
-  return parent == backend::Dominance::kNone ? nullptr : function_.blocks[parent];
+  return parent == Dominance::kNone ? nullptr : function_.blocks[parent];
 }
 
 // By a depth-first search.

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/backend/dominance.h"
 #include "nouveau/codegen/ir/ir.h"
+#include "util/dominance.h"
 
 namespace caprock::nouveau {
 
@@ -18,9 +18,9 @@ class Cfg {
   BasicBlock* idom(const BasicBlock& block) const;
 
   std::vector<InlineVector<Edge, 2>> edges;  // The branch's comes last.
-  std::vector<backend::FlowEdge> pairs;
-  backend::Dominance dominance;
-  std::vector<backend::FlowEdge> frontiers;
+  std::vector<FlowEdge> pairs;
+  Dominance dominance;
+  std::vector<FlowEdge> frontiers;
 
  private:
   void classify_edges();

@@ -15,12 +15,12 @@ class ReconvergenceChecker {
  public:
   ReconvergenceChecker(const Function& function, const Cfg& cfg, Report& report)
       : function_(function), report_(report), end_(function.blocks.size()), visited_(end_) {
-    std::vector<backend::FlowEdge> reversed;
+    std::vector<FlowEdge> reversed;
     reversed.reserve(cfg.pairs.size());
-    for (const backend::FlowEdge& edge : cfg.pairs) reversed.push_back({edge.to, edge.from});
+    for (const FlowEdge& edge : cfg.pairs) reversed.push_back({edge.to, edge.from});
     for (const BasicBlock* block : function.blocks)
       if (block->successors.empty()) reversed.push_back({end_, block->index});
-    post_ = backend::Dominance(end_ + 1, reversed, end_);
+    post_ = Dominance(end_ + 1, reversed, end_);
   }
 
   void run() {
@@ -90,7 +90,7 @@ class ReconvergenceChecker {
   const Function& function_;
   Report& report_;
   uint32_t end_;
-  backend::Dominance post_;
+  Dominance post_;
   std::vector<const BasicBlock*> visited_;  // By the branch that was being followed.
 };
 

@@ -1,4 +1,5 @@
 #include "gallium/drivers/r600/sb/ir.h"
+#include "util/dominance.h"
 
 #include <algorithm>
 
@@ -25,13 +26,12 @@ Effects alu_effects(const Instr& instr) {
   }
 }
 
-void number_dominator_tree(std::span<Block* const> blocks) {
-  for (size_t i = blocks.size(); i-- > 1;) blocks[i]->idom->dom_count += blocks[i]->dom_count;
-  std::vector<uint32_t> next_free(blocks.size(), 1);
-  for (Block* block : blocks.subspan(1)) {
-    block->dom_first = next_free[block->idom->index];
-    next_free[block->idom->index] += block->dom_count;
-    next_free[block->index] = block->dom_first + 1;
+void find_dominators(std::span<Block* const> blocks, std::span<const FlowEdge> edges) {
+  const Dominance dominance(blocks.size(), edges);
+  for (Block* block : blocks) {
+    block->idom = block->index ? blocks[dominance.idom(block->index)] : nullptr;
+    block->dom_first = dominance.preorder(block->index);
+    block->dom_count = dominance.descendants(block->index);
   }
 }
 
@@ -93,27 +93,27 @@ void Shader::analyze_control_flow() {
     Block& block = *blocks[i];
     block.index = i;
     block.predecessors.clear();
-    block.idom = nullptr;
-    block.dom_count = 1;
   }
+  std::vector<FlowEdge> edges;
   const auto add_edge = [&](Block& from, Block& to) {
     from.edge = to.predecessors.size();
     to.predecessors.push_back(arena, from.index);
-    if (to.index > from.index) to.idom = to.idom ? common_dominator(to.idom, &from) : &from;
+    if (to.index > from.index) edges.push_back({from.index, to.index});
   };
   uint32_t regions = 0;
   for (Block* block : blocks) {
     const Region* parent = block->parent;
     block->loop_depth = parent ? parent->before->loop_depth + parent->is_loop() : 0;
     // Nothing departs the region before it.
-    if (!block->idom && block->index > 0) block->idom = blocks[block->index - 1];
+    if (block->predecessors.empty() && block->index > 0)
+      edges.push_back({block->index - 1, block->index});
     if (block->jump != Jump::none) add_edge(*block, *block->jump_target());
     if (!block->opens) continue;
     block->opens->id = regions++;
     add_edge(*block, *block->opens->first);
     if (block->opens->otherwise) add_edge(*block, *block->opens->otherwise);
   }
-  number_dominator_tree(blocks);
+  find_dominators(blocks, edges);
 }
 
 Effects effects_of(const Instr& instr) {

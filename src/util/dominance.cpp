@@ -1,8 +1,8 @@
-#include "compiler/backend/dominance.h"
+#include "util/dominance.h"
 
 #include <algorithm>
 
-namespace caprock::backend {
+namespace caprock {
 namespace {
 
 constexpr uint32_t kNone = Dominance::kNone;
@@ -99,4 +99,4 @@ std::vector<FlowEdge> Dominance::frontiers(std::span<const FlowEdge> edges) cons
   return members;
 }
 
-}  // namespace caprock::backend
+}  // namespace caprock

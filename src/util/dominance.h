@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace caprock::backend {
+namespace caprock {
 
 struct FlowEdge {
   uint32_t from;
@@ -14,7 +14,7 @@ struct FlowEdge {
 };
 
 // The dominator tree of any graph, by Cooper, Harvey and Kennedy's iteration. Reversed edges give
-// post-dominators.
+// post-dominators. With edges in program order, a loop with many exits takes linear time.
 class Dominance {
  public:
   static constexpr uint32_t kNone = UINT32_MAX;
@@ -29,6 +29,10 @@ class Dominance {
   bool dominates(uint32_t a, uint32_t b) const {
     return !is_reachable(b) || nodes_[b].first - nodes_[a].first < nodes_[a].descendants;
   }
+
+  // Of a reachable node: the tree below it has `descendants` numbers, from its own on.
+  uint32_t preorder(uint32_t node) const { return nodes_[node].first; }
+  uint32_t descendants(uint32_t node) const { return nodes_[node].descendants; }
 
   // Sorted pairs of a node and a member of its dominance frontier.
   std::vector<FlowEdge> frontiers(std::span<const FlowEdge> edges) const;
@@ -48,4 +52,4 @@ class Dominance {
   uint32_t root_ = 0;
 };
 
-}  // namespace caprock::backend
+}  // namespace caprock
