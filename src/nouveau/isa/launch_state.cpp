@@ -73,7 +73,8 @@ void read_own(Chip chip, const json& object, Program& program, LaunchState& laun
 // Mesa's dumps leave out the workgroup size, and what texture units, image units and vertex inputs
 // stand for. The keys workgroup_size, texture_units, image_units and attribute_locations may
 // add them; otherwise a unit is the binding, and an input the location, of its number.
-// The key linear_inputs may list the locations that are interpolated without perspective.
+// The key linear_inputs may list the locations that are interpolated without perspective, and
+// dual_source says that the second colour is for blending.
 class MesaReader {
  public:
   MesaReader(const json& dump, Program& program, LaunchState& launch)
@@ -150,6 +151,8 @@ class MesaReader {
       add_unit(Content::handle, 0x20 + 4 * unit, 4, behind("texture_units", unit));
     for (uint32_t unit = 0; unit < kImageUnits; ++unit) {
       add_unit(Content::handle, 0x20 + 4 * (kTextureUnits + unit), 4, behind("image_units", unit));
+      // Stores are skipped where this, the address of the image, is zero.
+      add(Content::literal, driver_bank_, 0x4a0 + 0x40 * unit, 4).value = 1;
       add_unit(Content::image_size, 0x4a0 + 0x40 * unit + 0x20, 12, behind("image_units", unit));
     }
   }
@@ -164,6 +167,7 @@ class MesaReader {
                            ? add(Content::buffer, driver_bank_, 0x2a0 + 16 * slot, 12)
                            : add(Content::uniform_buffer, slot, 0, kBankBytes);
     entry.descriptor = DescriptorId{block.at("set"), block.at("binding"), block.at("element")};
+    entry.required = false;  // The dump lists blocks that the code never uses.
   }
 
   static uint32_t address_of(const json& variable) {
@@ -182,6 +186,7 @@ class MesaReader {
   }
 
   void read_pixel_interface() {
+    launch_.header.second_color_is_dual_source = dump_.value("dual_source", false);
     for (const json& location : dump_.value("linear_inputs", json::array())) {
       const uint32_t address = kAttrGeneric + 16 * (location.get<uint32_t>() % 32);
       for (uint32_t word = 0; word < 4; ++word)

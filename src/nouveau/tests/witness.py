@@ -20,7 +20,7 @@ SKIPPED = 77
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "caprock")
 
 # Where Mesa 25 folds both factors of (2 * a) * (2 * b) into one multiply, and keeps only one.
-LOST_FACTORS = {"unity/23-Tree.vert": [0x780, 0xe80]}
+LOST_FACTORS = {"unity/23-Tree.vert": [0x780, 0xe80], "unity/24-Tree.vert": [0x7b0, 0xeb0]}
 
 
 def output_of(*command: str | Path) -> str:
@@ -67,13 +67,17 @@ def complete_launch_state(dump: Path, shader: Path) -> str:
     linear = re.findall(r"NOPERSPECTIVE .*\(VARYING_SLOT_VAR(\d+)", nir)
     launch["linear_inputs"] = [int(location) for location in linear]
     spirv = output_of("spirv-dis", shader)
-    bindings = dict(re.findall(r"OpDecorate %(\w+) Binding (\d+)", spirv))
+    launch["dual_source"] = bool(re.search(r"OpDecorate %\w+ Index 1", spirv))
+    names = dict(re.findall(r'OpName %(\w+) "(\w+)"', spirv))
+    sets = dict(re.findall(r"OpDecorate %(\w+) DescriptorSet (\d+)", spirv))
+    bindings = {names.get(variable): [int(sets[variable]), int(binding)] for variable, binding
+                in re.findall(r"OpDecorate %(\w+) Binding (\d+)", spirv)}
     for key, kind in (("texture_units", "uniform"), ("image_units", "image")):
         launch[key] = units = [[0, 2**16, 0]] * 32
         declaration = rf"decl_var {kind} .*(?:sampler|image)\w+(?:\[(\d+)\])? (\w+) \(.* (\d+)\)"
         for length, name, unit in re.findall(declaration, nir):
             for element in range(int(length or 1) if name in bindings else 0):
-                units[int(unit) + element] = [0, int(bindings[name]), element]
+                units[int(unit) + element] = [*bindings[name], element]
     return json.dumps(launch)
 
 
@@ -108,7 +112,8 @@ def corrections(name: str, dump: Path, listing: str) -> str:
     if re.search(r"shader_in \S+SMOOTH .*_SLOT_POS", dump.with_suffix(".nir").read_text()):
         listing = without_position_scaling(listing).rstrip("\n") + "\n"
     for address in LOST_FACTORS.get(name, []):
-        listing = listing.replace(f"/*{address:04x}*/  FMUL.FTZ.M2", f"/*{address:04x}*/ FMUL.FTZ.M4")
+        start = f"/*{address:04x}*/  FMUL.FTZ"
+        listing = listing.replace(f"{start}.M2", f"{start}.M4")
     return listing
 
 
