@@ -92,3 +92,17 @@ def test_nesting_may_outgrow_the_convergence_barriers():
     assert ": same" in run("check", "-t", "sm75", "a.comp").out
     needy = nest(26, "x += subgroupBallot(x > 9).x;")
     assert "more than 16 deep" in run("compile", "-t", "sm75", needy, status=3).err
+
+
+def test_an_exact_half_fma_rounds_once():
+    Path("a.comp").write_text("""#version 450
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(binding = 0) buffer Data { uint data[2]; };
+        void main() {
+          f16vec2 factors = unpackFloat2x16(data[0]), addends = unpackFloat2x16(data[1]);
+          data[0] = packFloat2x16(fma(factors.xx, factors.yy, addends));
+        }""")
+    # The product lies halfway between two halves, so the tiny addends decide.
+    Path("in").write_bytes(struct.pack("<4e", 683, 3, 2**-24, -2**-24))
+    run("run", "-t", "sm75", "--exact", "a.comp", "--buffer", "0.0=in", "--save", "0.0=out")
+    assert struct.unpack("<2e", Path("out").read_bytes()[:4]) == (2050, 2048)

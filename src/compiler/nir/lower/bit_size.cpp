@@ -51,6 +51,19 @@ Def* half_bits(Builder& b, Def* value, bool toward_zero) {
   return b.isub(nearest, b.b2i32(grew));
 }
 
+// x * y + z of three halves, rounded to odd, so that rounding it to a half rounds only once.
+Def* fused_halves(Builder& b, Def* x, Def* y, Def* z) {
+  b.exact = true;
+  const auto minus = [&](Def* left, Def* right) { return b.fadd(left, b.alu(Op::fneg, {right})); };
+  Def* product = b.alu(Op::fmul, {x, y});
+  Def* sum = b.fadd(product, z);
+  Def* added = minus(sum, product);
+  Def* lost = b.fadd(minus(product, minus(sum, added)), minus(z, added));
+  Def* grew = b.alu(Op::ushr, {b.alu(Op::ixor, {sum, lost}), b.imm_int(31)});
+  Def* odd = b.alu(Op::ior, {b.isub(sum, grew), b.imm_int(1)});
+  return b.bcsel(b.alu(Op::flt, {b.imm_float(0), b.fabs(lost)}), odd, sum);
+}
+
 bool only_moves(Op op) { return op == Op::mov || op == Op::bcsel || is_vec(op); }
 
 // The low bits of these results depend on the low bits of their operands alone.
@@ -129,6 +142,7 @@ class Widener {
     }
     if (alu.op == Op::ishl || alu.op == Op::ishr || alu.op == Op::ushr)
       srcs[1] = b.iand_imm(srcs[1], alu.bit_size - 1);
+    if (exact_ && alu.op == Op::ffma) return fused_halves(b, srcs[0], srcs[1], srcs[2]);
     return b.alu(alu.op, std::span(srcs.data(), alu.num_srcs));
   }
 
