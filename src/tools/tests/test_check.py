@@ -85,3 +85,16 @@ def test_the_search_solves_for_conditions_on_several_inputs(target):
         }""")
     row = run("check", "-t", target, "--stats", "csv", "a.comp").rows()[0]
     assert row["verdict"] == "same" and row["blocks_run"] == row["blocks"]
+
+
+def test_an_exact_fma_of_halves_is_rounded_once(target):
+    Path("a.comp").write_text("""#version 450
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(binding = 0) buffer Data { float x[]; };
+        void main() {
+          // The product is halfway between two halves, and the addend too small for a float sum.
+          float16_t one = float16_t(sign(abs(x[0]) + 1)), tiny = one * 0.00000006hf;
+          x[1] = fma(one * 3.0hf, 683.0hf, tiny);
+          x[2] = fma(one * 7.0hf, 293.0hf, -tiny);
+        }""")
+    assert ": same" in run("check", "-t", target, "--exact", "a.comp").out

@@ -19,6 +19,8 @@ PLATFORMS = {"skl": "9", "tgl": "12p1", "dg2": "12p71", "pvc": "12p72", "lnl": "
 COMPACT_NOPS = (bytes.fromhex("6000002000000000"), bytes.fromhex("7e00002000000000"))
 # iga64 reads Xe2's last send with a distance and no token, but assembles it only with one.
 SPARE_TOKEN = ",$31"
+# Beside a token the math pipe has no code, so another spare token stands for it.
+MATH_TOKEN = ",$30"
 SKIP = 77
 
 
@@ -58,12 +60,14 @@ def check(path, target, disassembler, same_bytes=False):
         ours.write_bytes(code)
         source = "\n".join(listing) + "\n"
         if target == "lnl":
+            source = re.sub(r"EOT,M(@\d)}", rf"EOT,A\1{MATH_TOKEN}}}", source)
             source = re.sub(r"(EOT,\w@\d)}", rf"\1{SPARE_TOKEN}}}", source)
         text.write_text(source)
         run(*iga, "-a", "-Wregions", text, "-o", theirs)
         found, meant = (instructions(run(*iga, "-d", "-Xprint-hex-floats", "-Xprint-pc", binary))
                         for binary in (ours, theirs))
         for got, wanted in zip([*found, "nothing"], [*meant, "nothing"]):
+            wanted = re.sub(rf"A(@\d){re.escape(MATH_TOKEN)}", r"M\1", wanted)
             if got != wanted.replace(SPARE_TOKEN, ""):
                 raise ValueError(f"iga64 reads `{got}` where we meant `{wanted}`")
         if same_bytes and theirs.read_bytes() != code:
