@@ -73,19 +73,6 @@ bool ignores_high_bits(Op op) {
          op == iand || op == ior || op == ixor || op == ishl;
 }
 
-// A product of halves is exact in a float, but the sum is not, and would be rounded twice. Of the
-// two floats around an inexact sum, the odd one rounds to the same half as the true value.
-Def* multiply_add_to_odd(Builder& b, Def* x, Def* y, Def* addend) {
-  b.exact = true;
-  const auto minus = [&](Def* left, Def* right) { return b.fadd(left, b.fneg(right)); };
-  Def* product = b.fmul(x, y);
-  Def* sum = b.fadd(product, addend);
-  Def* part = minus(sum, product);
-  Def* error = b.fadd(minus(product, minus(sum, part)), minus(addend, part));
-  Def* toward_zero = b.iadd(sum, b.ishr(b.ixor(sum, error), b.imm_int(31)));
-  return b.bcsel(b.flt(b.imm_int(0), b.fabs(error)), b.ior(toward_zero, b.imm_int(1)), sum);
-}
-
 class Widener {
  public:
   Widener(const CompilerOptions& options, bool exact) : options_(options), exact_(exact) {}
@@ -155,12 +142,7 @@ class Widener {
     }
     if (alu.op == Op::ishl || alu.op == Op::ishr || alu.op == Op::ushr)
       srcs[1] = b.iand_imm(srcs[1], alu.bit_size - 1);
-<<<<<<< Updated upstream
     if (exact_ && alu.op == Op::ffma) return fused_halves(b, srcs[0], srcs[1], srcs[2]);
-=======
-    if (alu.op == Op::ffma && alu.bit_size == 16 && (exact_ || alu.exact))
-      return multiply_add_to_odd(b, srcs[0], srcs[1], srcs[2]);
->>>>>>> Stashed changes
     return b.alu(alu.op, std::span(srcs.data(), alu.num_srcs));
   }
 
