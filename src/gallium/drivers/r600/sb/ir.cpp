@@ -80,11 +80,9 @@ bool is_lowered(const Shader& shader) {
   return shader.is_allocated;
 }
 
+// Only `a` climbs, so a caller that passes its last result walks each edge once.
 Block* common_dominator(Block* a, Block* b) {
-  while (a != b) {
-    Block*& later = a->index > b->index ? a : b;
-    later = later->idom;
-  }
+  while (!a->dominates(*b)) a = a->idom;
   return a;
 }
 
