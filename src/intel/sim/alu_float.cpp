@@ -99,7 +99,8 @@ bool compute_float(Work<T>& work) {
 }  // namespace
 
 // Without these instructions, each lane's multiply-add or rounding is a library call.
-#if defined(__x86_64__) && !defined(__clang__)
+// ThreadSanitizer would instrument the resolver, which runs before it has started.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 [[gnu::flatten, gnu::target_clones("fma", "default")]]
 #endif
 bool compute(Work<float>& work) {

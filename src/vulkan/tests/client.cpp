@@ -288,18 +288,17 @@ VkPipelineLayout Client::make_layout(std::span<const VkDescriptorSetLayoutBindin
   std::vector<VkDescriptorPoolSize> sizes = {{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};
   for (const VkDescriptorSetLayoutBinding& binding : bindings)
     sizes.push_back({binding.descriptorType, binding.descriptorCount});
-  VkDescriptorSetLayout layout = make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+  set_layout = make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
                                       {TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), nullptr, 0,
                                        static_cast<uint32_t>(bindings.size()), bindings.data()});
   VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
                                {TYPE(DESCRIPTOR_POOL_CREATE_INFO), nullptr, 0, 1,
                                 static_cast<uint32_t>(sizes.size()), sizes.data()});
-  const VkDescriptorSetAllocateInfo info{TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), nullptr, pool, 1,
-                                         &layout};
+  const VkDescriptorSetAllocateInfo info{TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), nullptr, pool, 1, &set_layout};
   check(vkAllocateDescriptorSets(device, &info, &set));
   const VkPushConstantRange range{VK_SHADER_STAGE_ALL, 0, kPushBytes};
   return make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
-              {TYPE(PIPELINE_LAYOUT_CREATE_INFO), nullptr, 0, 1, &layout, 1, &range});
+              {TYPE(PIPELINE_LAYOUT_CREATE_INFO), nullptr, 0, 1, &set_layout, 1, &range});
 }
 
 void Client::write_descriptor(VkDescriptorSet set, const Binding& binding, VkBuffer buffer) {

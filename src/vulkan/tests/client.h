@@ -118,6 +118,7 @@ class Client {
   VkQueue queue = nullptr;
   VkPhysicalDeviceSubgroupProperties subgroups{TYPE(PHYSICAL_DEVICE_SUBGROUP_PROPERTIES)};
   bool has_addresses = false;
+  VkDescriptorSetLayout set_layout = nullptr;  // Of the last `make_layout`.
 
  private:
   void create_device();
