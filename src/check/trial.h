@@ -14,6 +14,7 @@ struct Position {
   uint32_t region = 0;
   uint32_t offset = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the hidden 0 for a pointer.
   auto operator<=>(const Position&) const = default;
 };
 

@@ -1,4 +1,4 @@
-// Follows the "Image Operations" chapter of the Vulkan specification, without anisotropy.
+// Follows the "Image Operations" chapter of the Vulkan specification.
 
 #include "sim/sampler.h"
 
@@ -55,11 +55,28 @@ float scale_factor(const ImageView& view, const SampleRequest& request,
   return std::sqrt(squared);
 }
 
+// A pixel's footprint in texels, and how many samples share its longer axis.
+struct Footprint {
+  Footprint(const ImageView& view, const Sampler& sampler, const SampleRequest& request) {
+    const float x = scale_factor(view, request, request.ddx);
+    const float y = scale_factor(view, request, request.ddy);
+    length = std::fmax(x, y);
+    axis = x > y ? &request.ddx : &request.ddy;
+    if (sampler.max_anisotropy > 1 && length > 1)
+      samples = bounded(std::ceil(length / std::fmax(std::fmin(x, y), 1)), 1,
+                        std::floor(sampler.max_anisotropy));
+  }
+
+  float length;
+  const std::array<float, 3>* axis;
+  float samples = 1;
+};
+
 float unclamped_lod(const ImageView& view, const Sampler& sampler, const SampleRequest& request) {
   if (!request.has_gradients) return request.lod + sampler.lod_bias;
-  const float scale =
-      std::fmax(scale_factor(view, request, request.ddx), scale_factor(view, request, request.ddy));
-  return gpu_math::log2(scale) + bounded(sampler.lod_bias + request.lod, -kMaxLodBias, kMaxLodBias);
+  const Footprint footprint(view, sampler, request);
+  return gpu_math::log2(footprint.length / footprint.samples) +
+         bounded(sampler.lod_bias + request.lod, -kMaxLodBias, kMaxLodBias);
 }
 
 struct LevelChoice {
@@ -98,7 +115,7 @@ class LevelReader {
     Position position{};
     for (unsigned axis = 0; axis < view_.axes(); ++axis) {
       position[axis] = static_cast<int32_t>(std::floor(texel_space(axis))) + request_.offset[axis];
-      if (view_.dim == ImageDim::cube) position[axis] = std::clamp(position[axis], 0, size(0) - 1);
+      if (is_seamless()) position[axis] = std::clamp(position[axis], 0, size(0) - 1);
     }
     return read(position);
   }
@@ -135,14 +152,17 @@ class LevelReader {
 
   // Wraps, converts, compares and swizzles.
   Texel read(const Position& position) const {
-    if (view_.dim == ImageDim::cube) return read_cube(position[0], position[1]);
+    if (is_seamless()) return read_cube(position[0], position[1]);
     TexelCoord coord{.layer = layer_, .level = level_};
+    if (view_.dim == ImageDim::cube) coord.layer = 6 * layer_ + static_cast<int32_t>(face_);
     for (unsigned axis = 0; axis < view_.axes(); ++axis)
       coord.position[axis] = wrap(sampler_.wrap[axis], position[axis], size(axis));
     return convert(view_.texel_at(coord));
   }
 
  private:
+  bool is_seamless() const { return view_.dim == ImageDim::cube && sampler_.seamless_cubes; }
+
   int32_t size(unsigned axis) const {
     return static_cast<int32_t>(view_.levels[level_].extent[axis]);
   }
@@ -203,6 +223,22 @@ class LevelReader {
   unsigned face_ = 0;
 };
 
+Texel sample_once(const ImageView& view, const Sampler& sampler, const SampleRequest& request,
+                  const LevelChoice& choice) {
+  const bool filterable = !view.format->is_integer();
+  const auto from_level = [&](int32_t level) {
+    const LevelReader reader(view, sampler, request, level);
+    return choice.filter == Filter::linear && filterable ? reader.linear() : reader.nearest();
+  };
+  const auto fine_level = static_cast<int32_t>(choice.level);
+  const float weight = choice.level - static_cast<float>(fine_level);
+  if (weight == 0 || !filterable) return from_level(fine_level);
+  auto color = std::bit_cast<Color>(from_level(fine_level));
+  const auto coarse = std::bit_cast<Color>(from_level(fine_level + 1));
+  for (int c = 0; c < 4; ++c) color[c] = (1 - weight) * color[c] + weight * coarse[c];
+  return std::bit_cast<Texel>(color);
+}
+
 }  // namespace
 
 bool passes(CompareOp op, float reference, float stored) {
@@ -242,18 +278,21 @@ void set_quad_gradients(const ImageView& view, std::span<SampleRequest, 4> quad)
 Texel sample(const ImageView& view, const Sampler& sampler, const SampleRequest& request) {
   if (view.levels.empty()) return {};
   const LevelChoice choice = choose_level(view, sampler, request);
-  const bool filterable = !view.format->is_integer();
-  const auto from_level = [&](int32_t level) {
-    const LevelReader reader(view, sampler, request, level);
-    return choice.filter == Filter::linear && filterable ? reader.linear() : reader.nearest();
-  };
-  const auto fine_level = static_cast<int32_t>(choice.level);
-  const float weight = choice.level - static_cast<float>(fine_level);
-  if (weight == 0 || !filterable) return from_level(fine_level);
-  auto color = std::bit_cast<Color>(from_level(fine_level));
-  const auto coarse = std::bit_cast<Color>(from_level(fine_level + 1));
-  for (int c = 0; c < 4; ++c) color[c] = (1 - weight) * color[c] + weight * coarse[c];
-  return std::bit_cast<Texel>(color);
+  if (sampler.max_anisotropy <= 1 || !request.has_gradients || view.format->is_integer())
+    return sample_once(view, sampler, request, choice);
+
+  const Footprint footprint(view, sampler, request);
+  if (footprint.samples == 1) return sample_once(view, sampler, request, choice);
+  Color sum{};
+  for (int i = 1; i <= static_cast<int>(footprint.samples); ++i) {
+    SampleRequest moved = request;
+    for (int c = 0; c < 3; ++c)
+      moved.coord[c] +=
+          (*footprint.axis)[c] * (static_cast<float>(i) / (footprint.samples + 1) - 0.5F);
+    const auto color = std::bit_cast<Color>(sample_once(view, sampler, moved, choice));
+    for (int c = 0; c < 4; ++c) sum[c] += color[c] / footprint.samples;
+  }
+  return std::bit_cast<Texel>(sum);
 }
 
 Texel gather(const ImageView& view, const Sampler& sampler, const SampleRequest& request,

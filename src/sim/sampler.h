@@ -31,6 +31,7 @@ enum class CompareOp : uint8_t {
 bool passes(CompareOp op, float reference, float stored);
 
 inline constexpr float kMaxLodBias = 16;
+inline constexpr float kMaxAnisotropy = 16;
 // Filter weights are multiples of 1/256, within a level and between levels.
 inline constexpr int kSubTexelBits = 8;
 
@@ -41,6 +42,8 @@ struct Sampler {
   std::array<Wrap, 3> wrap{};
   CompareOp compare_op = CompareOp::less_or_equal;
   bool unnormalized = false;
+  bool seamless_cubes = true;  // Otherwise each face wraps like a 2D image.
+  float max_anisotropy = 1;
   float lod_bias = 0;
   float min_lod = 0;
   float max_lod = 1000;

@@ -10,6 +10,7 @@ struct FlowEdge {
   uint32_t from;
   uint32_t to;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the hidden 0 for a pointer.
   auto operator<=>(const FlowEdge&) const = default;
 };
 

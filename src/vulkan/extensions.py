@@ -23,6 +23,7 @@ DEVICE_EXTENSIONS = {
     "VK_EXT_host_query_reset": None,
     "VK_EXT_index_type_uint8": None,
     "VK_EXT_line_rasterization": None,
+    "VK_EXT_non_seamless_cube_map": None,
     "VK_EXT_provoking_vertex": None,
     "VK_EXT_scalar_block_layout": None,
     "VK_EXT_shader_demote_to_helper_invocation": None,

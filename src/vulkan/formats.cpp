@@ -51,7 +51,8 @@ VkFormatProperties color_properties(const sim::FormatInfo& format) {
 
 VkFormatProperties properties_of(VkFormat format) {
   const FormatPlanes planes = planes_of(format);
-  if (!planes.exists()) return {};
+  // Zink would take this optional format for luminance and alpha, and read it back wrongly.
+  if (!planes.exists() || format == VK_FORMAT_R4G4_UNORM_PACK8) return {};
   if (planes.blocks) return {.optimalTilingFeatures = kReadable | kFilterable};
   if (!planes.is_depth && !planes.stencil) return color_properties(*planes.texels);
   return {.optimalTilingFeatures = kReadable | (planes.is_depth ? kFilterable : 0) |

@@ -25,18 +25,24 @@ sim::Texel border_of(const VkSamplerCreateInfo& info) {
 
 VkResult CreateSampler(VkDevice, const VkSamplerCreateInfo* info, const VkAllocationCallbacks*,
                        VkSampler* sampler) {
-  return create(sampler, sim::Sampler{.mag_filter = static_cast<sim::Filter>(info->magFilter),
-                                      .min_filter = static_cast<sim::Filter>(info->minFilter),
-                                      .mip_filter = static_cast<sim::Filter>(info->mipmapMode),
-                                      .wrap = {static_cast<sim::Wrap>(info->addressModeU),
-                                               static_cast<sim::Wrap>(info->addressModeV),
-                                               static_cast<sim::Wrap>(info->addressModeW)},
-                                      .compare_op = static_cast<sim::CompareOp>(info->compareOp),
-                                      .unnormalized = info->unnormalizedCoordinates != 0,
-                                      .lod_bias = info->mipLodBias,
-                                      .min_lod = info->minLod,
-                                      .max_lod = info->maxLod,
-                                      .border = border_of(*info)});
+  return create(
+      sampler,
+      sim::Sampler{
+          .mag_filter = static_cast<sim::Filter>(info->magFilter),
+          .min_filter = static_cast<sim::Filter>(info->minFilter),
+          .mip_filter = static_cast<sim::Filter>(info->mipmapMode),
+          .wrap = {static_cast<sim::Wrap>(info->addressModeU),
+                   static_cast<sim::Wrap>(info->addressModeV),
+                   static_cast<sim::Wrap>(info->addressModeW)},
+          .compare_op = static_cast<sim::CompareOp>(info->compareOp),
+          .unnormalized = info->unnormalizedCoordinates != 0,
+          .seamless_cubes = !(info->flags & VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT),
+          .max_anisotropy =
+              info->anisotropyEnable ? std::min(info->maxAnisotropy, sim::kMaxAnisotropy) : 1,
+          .lod_bias = info->mipLodBias,
+          .min_lod = info->minLod,
+          .max_lod = info->maxLod,
+          .border = border_of(*info)});
 }
 
 void DestroySampler(VkDevice, VkSampler sampler, const VkAllocationCallbacks*) { delete sampler; }

@@ -73,7 +73,8 @@ void lower_limit(int resource, rlim_t value) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   lower_limit(RLIMIT_CPU, cpu_seconds);
   lower_limit(RLIMIT_CORE, 0);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // Its shadow memory alone is past the limit.
+#if !defined(__SANITIZE_ADDRESS__) && \
+    !defined(__SANITIZE_THREAD__)  // Their shadow memory is past the limit.
   lower_limit(RLIMIT_DATA, kMemoryGiB << 30);
 #endif
   // The parent words the message, and its unflushed output must not appear twice.

@@ -8,15 +8,11 @@
 namespace caprock::sim {
 namespace {
 
-constexpr uint32_t kFirstFormat = 131;
-constexpr Format k64Bits{101};
+constexpr uint32_t kFirstFormat = 131;  // VK_FORMAT_BC1_RGB_UNORM_BLOCK
+constexpr Format k64Bits = Format::r32g32_uint;
 constexpr Format k128Bits = Format::r32g32b32a32_uint;
 constexpr Format kUnorm = Format::r8g8b8a8_unorm;
 constexpr Format kSrgb = Format::r8g8b8a8_srgb;
-constexpr Format kRedUnorm{70};
-constexpr Format kRedSnorm{71};
-constexpr Format kRedGreenUnorm{77};
-constexpr Format kRedGreenSnorm{78};
 
 constexpr BlockFormat kFormats[] = {
     {k64Bits, kUnorm, decode_bc1, true},
@@ -27,10 +23,12 @@ constexpr BlockFormat kFormats[] = {
     {k128Bits, kSrgb, decode_bc2},
     {k128Bits, kUnorm, decode_bc3},
     {k128Bits, kSrgb, decode_bc3},
-    {k64Bits, kRedUnorm, [](const uint8_t* block) { return decode_rgtc(block, 1, false); }},
-    {k64Bits, kRedSnorm, [](const uint8_t* block) { return decode_rgtc(block, 1, true); }},
-    {k128Bits, kRedGreenUnorm, [](const uint8_t* block) { return decode_rgtc(block, 2, false); }},
-    {k128Bits, kRedGreenSnorm, [](const uint8_t* block) { return decode_rgtc(block, 2, true); }},
+    {k64Bits, Format::r16_unorm, [](const uint8_t* block) { return decode_rgtc(block, 1, false); }},
+    {k64Bits, Format::r16_snorm, [](const uint8_t* block) { return decode_rgtc(block, 1, true); }},
+    {k128Bits, Format::r16g16_unorm,
+     [](const uint8_t* block) { return decode_rgtc(block, 2, false); }},
+    {k128Bits, Format::r16g16_snorm,
+     [](const uint8_t* block) { return decode_rgtc(block, 2, true); }},
     {k128Bits, Format::r16g16b16a16_sfloat,
      [](const uint8_t* block) { return decode_bc6h(block, false); }},
     {k128Bits, Format::r16g16b16a16_sfloat,

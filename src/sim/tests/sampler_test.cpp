@@ -45,6 +45,28 @@ TEST(Sampler, FiltersInEachDimension) {
   EXPECT_EQ(red(plane, {.unnormalized = true}, {.coord = {2.5, 1.5}}), 12);
 }
 
+// A footprint of four texels by one: level 2, or four samples of level 0 along x.
+TEST(Sampler, SpreadsAnisotropicSamplesAlongTheLongerAxis) {
+  Image image = numbered({.extent = {8, 8, 1}, .levels = 4});
+  const SampleRequest request{
+      .coord = {0.5625, 0}, .has_gradients = true, .ddx = {0.5, 0}, .ddy = {0, 0.125}};
+  Sampler sampler = kNearest;
+  EXPECT_EQ(red(image, sampler, request), 2001);
+  sampler.max_anisotropy = 16;
+  EXPECT_EQ(red(image, sampler, request), (3 + 4 + 4 + 5) / 4.0);
+  sampler.max_anisotropy = 2;
+  EXPECT_EQ(red(image, sampler, request), 1000 + (1 + 2) / 2.0);
+}
+
+TEST(Sampler, KeepsToOneFaceOfACubeWithSeams) {
+  Image cube = numbered({.dim = ImageDim::cube, .extent = {2, 2, 1}, .layers = 6});
+  Sampler sampler{.wrap = {Wrap::clamp_to_edge, Wrap::clamp_to_edge}, .seamless_cubes = false};
+  const SampleRequest edge{.coord = {1, 0, 1}};
+  EXPECT_EQ(red(cube, sampler, edge), 406);
+  sampler.seamless_cubes = true;
+  EXPECT_EQ(red(cube, sampler, edge), (406 + 5) / 2.0);
+}
+
 TEST(Sampler, Wraps) {
   Image line = numbered({.dim = ImageDim::d1, .extent = {4, 1, 1}});
   const std::pair<Wrap, Floats> cases[] = {{Wrap::repeat, {2, 3, 0, 1}},

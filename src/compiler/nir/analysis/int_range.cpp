@@ -37,7 +37,7 @@ IntRange shifted_left(IntRange a, unsigned count, uint64_t all) {
 }
 
 IntRange truncated(FloatRange a, uint64_t all) {
-  const bool fits = a.number && a.low > -1 && a.high < static_cast<float>(all / 2);
+  const bool fits = a.number && a.low > -1 && a.high < static_cast<float>(all >> 1);
   return at_most(fits ? static_cast<uint64_t>(std::max(a.high, 0.0F)) : all);
 }
 

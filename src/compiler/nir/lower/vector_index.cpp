@@ -46,7 +46,7 @@ Def* resize_vector(Builder& b, Def* value, unsigned count, Def* fill) {
   if (count <= value->num_components) return b.channels(value, 0, count);
   if (!fill) fill = b.undef(1, value->bit_size);
   std::array<Scalar, kMaxComponents> components;
-  for (uint8_t i = 0; i < count; ++i)
+  for (uint8_t i = 0; i < static_cast<uint8_t>(count); ++i)
     components[i] = i < value->num_components ? Scalar{value, i} : Scalar{fill};
   return b.vec({components.data(), count});
 }

@@ -18,6 +18,7 @@ struct Survey {
     uint32_t buffer;  // A uniform buffer's slot, or kPushConstants.
     uint32_t chunk;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the hidden 0 for a pointer.
     auto operator<=>(const UniformRead&) const = default;
   };
 

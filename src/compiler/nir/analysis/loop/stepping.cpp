@@ -106,7 +106,7 @@ class Slice {
       if (!source) return std::nullopt;
       sources[i] = *source;
     }
-    const int unsized = alu->info().first_unsized_input;
+    const auto unsized = alu->info().first_unsized_input;
     return add_operation(alu->op, unsized < 0 ? 32 : alu->src[unsized].def->bit_size, sources);
   }
 
