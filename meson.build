@@ -6,17 +6,22 @@ project('caprock', 'cpp',
                           'warning_level=2'])
 
 cpp = meson.get_compiler('cpp')
-add_project_arguments(
+project_arguments = [
   # Folding and simulation must round each operation as written.
   '-ffp-contract=off',
-  cpp.get_supported_arguments('-Wno-missing-field-initializers', '-fno-semantic-interposition'),
-  language: 'cpp')
+  # The driver and the library link nearly all of it, and one precompiled header must fit all.
+  '-fPIC',
+] + cpp.get_supported_arguments('-Wno-missing-field-initializers', '-fno-semantic-interposition')
 
 # Line tables are enough for backtraces and profiles, and take a third off the build.
 # -Dbuildtype=debug has variables too.
 if get_option('buildtype') == 'debugoptimized'
-  add_project_arguments('-g1', language: 'cpp')
+  project_arguments += '-g1'
 endif
+add_project_arguments(project_arguments, language: 'cpp')
+
+is_ndebug = get_option('b_ndebug') == 'true' or (get_option('b_ndebug') == 'if-release' and
+                                                 get_option('buildtype') in ['release', 'plain'])
 
 if get_option('fuzzers')
   # Clang does not define GCC's macro, which lifts the limit on a child's memory.

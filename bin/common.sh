@@ -16,7 +16,8 @@ configure() {
     [ /var/lib/dpkg/status -nt "$folder/build.ninja" ] || return 0
     set -- --reconfigure "$@"
   fi
-  if ! log=$(meson setup "$@" "$folder" "$root" 2>&1); then
+  # Each test program links most of the tree, which takes the default linker seconds.
+  if ! log=$(CXX_LD=${CXX_LD-mold} meson setup "$@" "$folder" "$root" 2>&1); then
     echo "$log" >&2
     return 1
   fi

@@ -1,11 +1,7 @@
 inc_src = include_directories('.')
-src_pch = meson.current_source_dir() / 'util/pch/standard_pch.h'
 
 if with_tests
   gtest_dep = [dependency('gtest_main'), dependency('gmock')]
-  test_pch = meson.current_source_dir() / 'util/pch/test_pch.h'
-  # Test bodies run once: optimising them only slows the build.
-  test_options = ['optimization=0']
   test_env = {
     'CAPROCK_SOURCE_DIR': meson.project_source_root(),
     'PYTHONDONTWRITEBYTECODE': '1',
@@ -17,6 +13,7 @@ generator_env = {'PYTHONPATH': meson.current_source_dir(), 'PYTHONDONTWRITEBYTEC
 
 backend_deps = []
 
+subdir('util/pch')
 subdir('util')
 subdir('sim')
 subdir('compiler')

@@ -28,7 +28,7 @@ endif
 
 if with_tests
   test('api', executable('api_test', files('tests/api_test.cpp'),
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [caprock_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 
   packaging = files('tests/from_outside.py')

@@ -20,22 +20,21 @@ libcheck = static_library('caprock_check',
     'values.cpp',
     'variants.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [interp_dep, targets_dep])
 check_dep = declare_dependency(link_with: libcheck, dependencies: [interp_dep, targets_dep])
 
 if with_tests
   cases_dep = declare_dependency(
     link_with: static_library('caprock_cases', 'tests/cases.cpp',
-                              cpp_pch: test_pch, override_options: test_options,
+                              kwargs: test_settings,
                               dependencies: [spirv_dep, gtest_dep]),
     dependencies: [spirv_dep, gtest_dep])
   cases_lavapipe_source = files('tests/cases_lavapipe_test.cpp')
 
   foreach name : ['check', 'cases', 'generator']
     test(name, executable(name + '_test', 'tests' / name + '_test.cpp',
-      cpp_pch: test_pch,
-      override_options: test_options,
+      kwargs: test_settings,
       dependencies: [check_dep, cases_dep]),
       protocol: 'gtest', env: test_env, suite: 'unit', timeout: 300)
   endforeach
@@ -43,7 +42,7 @@ if with_tests
   subdir('tests/faults')
 
   benchmark('simulators', executable('simulator_benchmark', 'tests/simulator_benchmark.cpp',
-    cpp_pch: src_pch,
+    kwargs: source_settings,
     build_by_default: false,
     dependencies: [check_dep, dependency('benchmark')]), timeout: 300)
 endif

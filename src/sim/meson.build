@@ -12,7 +12,7 @@ libsim = static_library('caprock_sim',
     'sampler.cpp',
     'texel.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [util_dep])
 sim_dep = declare_dependency(link_with: libsim, dependencies: [util_dep])
 
@@ -25,7 +25,6 @@ if with_tests
       'tests/format_test.cpp',
       'tests/sampler_test.cpp',
     ),
-    cpp_pch: test_pch,
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [sim_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 endif

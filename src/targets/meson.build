@@ -4,7 +4,7 @@ libtargets = static_library('caprock_targets',
     'compile.cpp',
     'registry.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [backend_deps, nir_dep, spirv_dep, json_dep])
 targets_dep = declare_dependency(link_with: libtargets,
                                  dependencies: [nir_dep, spirv_dep, sim_dep, json_dep])

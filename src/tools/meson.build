@@ -52,7 +52,7 @@ caprock = executable('caprock',
   ),
   page_sources,
   configure_file(output: 'version.h', configuration: tool_facts),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: tools_deps,
   build_by_default: not meson.is_subproject(),
   install: not meson.is_subproject())

@@ -29,6 +29,6 @@ if with_tests
       'tests/lexer_test.cpp',
       'tests/util_test.cpp',
     ),
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [util_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 endif

@@ -11,7 +11,7 @@ libbackend = static_library('caprock_backend',
     'spill_remarks.cpp',
     'spill_slots.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: program_dep)
 backend_dep = declare_dependency(link_with: libbackend, dependencies: [program_dep, json_dep])
 
@@ -21,7 +21,6 @@ if with_tests
       'tests/algorithms_test.cpp',
       'tests/allocation_checker_test.cpp',
     ),
-    cpp_pch: test_pch,
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [backend_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 endif

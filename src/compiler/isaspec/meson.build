@@ -10,7 +10,7 @@ isaspec_files = files(
 )
 
 libisaspec = static_library('caprock_isaspec', files('listing.cpp', 'runtime.cpp'),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: util_dep)
 isaspec_dep = declare_dependency(link_with: libisaspec, dependencies: util_dep)
 
@@ -22,8 +22,7 @@ if with_tests
     depend_files: isaspec_files,
     env: generator_env)
   test('isaspec', executable('isaspec_test', files('tests/toy_test.cpp'), toy_isa,
-    cpp_pch: test_pch,
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [isaspec_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
   test('isaspec_model', python, args: files('tests/test_model.py'), env: generator_env,
        suite: 'unit')

@@ -45,7 +45,7 @@ subdir('text')
 subdir('validate')
 
 libnir = static_library('caprock_nir', nir_files, nir_generated_headers,
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: program_dep)
 nir_dep = declare_dependency(link_with: libnir, sources: nir_generated_headers,
                              dependencies: program_dep)

@@ -76,8 +76,6 @@ struct Block : CfNode {
 
   // Metadata::dominance
   Block* imm_dom = nullptr;
-  Block* first_dom_child = nullptr;  // Children are in source order.
-  Block* next_dom_sibling = nullptr;
   uint32_t dom_pre = 0;
   uint32_t dom_post = 0;
 };

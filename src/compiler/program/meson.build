@@ -5,6 +5,6 @@ libprogram = static_library('caprock_program',
     'pass_runner.cpp',
     'pipeline_layout.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: util_dep)
 program_dep = declare_dependency(link_with: libprogram, dependencies: util_dep)

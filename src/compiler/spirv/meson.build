@@ -42,6 +42,6 @@ libspirv = static_library('caprock_spirv',
     'variables.cpp',
   ),
   spirv_names,
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [nir_dep, spirv_headers_dep, glslang_dep])
 spirv_dep = declare_dependency(link_with: libspirv, dependencies: nir_dep)

@@ -55,7 +55,7 @@ libbrw = static_library('caprock_brw',
     'validate/rules.cpp',
     'validate/validate.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [backend_dep, intel_common_dep, intel_sim_dep, nir_dep])
 brw_dep = declare_dependency(link_with: libbrw, compile_args: '-DCAPROCK_WITH_BRW',
                              dependencies: [backend_dep, intel_common_dep, intel_sim_dep, nir_dep])
@@ -68,7 +68,6 @@ if with_tests
       'tests/scoreboard_test.cpp',
       'tests/validate_test.cpp',
     ),
-    cpp_pch: test_pch,
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [brw_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 endif

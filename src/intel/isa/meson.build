@@ -38,13 +38,13 @@ libintel_isa = static_library('caprock_intel_isa',
     'swsb.cpp',
     'validate.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: intel_isa_deps)
 intel_isa_dep = declare_dependency(link_with: libintel_isa, dependencies: intel_isa_deps)
 
 if with_tests
   eu_code_tool = executable('eu_code_tool', files('tests/eu_code_tool.cpp'),
-    cpp_pch: src_pch,
+    kwargs: source_settings,
     dependencies: intel_isa_dep)
   iga_check = files('tests/iga_check.py')
   foreach target : ['skl', 'tgl', 'dg2', 'lnl']
@@ -60,7 +60,6 @@ if with_tests
       'tests/messages_test.cpp',
       'tests/rules_test.cpp',
     ),
-    cpp_pch: test_pch,
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [intel_isa_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 endif

@@ -25,10 +25,10 @@ libintel_sim = static_library('caprock_intel_sim',
     'trace.cpp',
     'vertex_stage.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   # Comparisons in lane loops vectorise only if they need not trap.
-  cpp_args: ['-fno-trapping-math'],
-  dependencies: [intel_isa_dep, sim_dep])
+  dependencies: [declare_dependency(compile_args: '-fno-trapping-math'),
+                 intel_isa_dep, sim_dep])
 intel_sim_dep = declare_dependency(link_with: libintel_sim, dependencies: [intel_isa_dep, sim_dep])
 
 if with_tests
@@ -38,8 +38,7 @@ if with_tests
       'tests/messages_test.cpp',
       'tests/thread_test.cpp',
     ),
-    cpp_pch: test_pch,
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [intel_sim_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
   benchmark('intel_sim', executable('intel_sim_benchmark', files('tests/benchmark.cpp'),
     dependencies: [intel_sim_dep, dependency('benchmark')]))

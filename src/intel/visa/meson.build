@@ -71,7 +71,7 @@ libvisa = static_library('caprock_visa',
     'verify/rules.cpp',
     'verify/verifier.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: visa_deps)
 visa_dep = declare_dependency(link_with: libvisa, compile_args: '-DCAPROCK_WITH_VISA',
                               dependencies: visa_deps)
@@ -85,13 +85,12 @@ if with_tests
       'tests/reader_test.cpp',
       'tests/verifier_test.cpp',
     ),
-    cpp_pch: test_pch,
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [visa_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 
   visa_corpus = files('tests/corpus.py')
   visa_piglit_tool = executable('visa_piglit_tool',
     files('tests/piglit.cpp', 'tests/piglit_tool.cpp'),
-    cpp_pch: src_pch,
+    kwargs: source_settings,
     dependencies: visa_dep)
 endif

@@ -42,7 +42,7 @@ libnouveau = static_library('caprock_nouveau', nouveau_names,
     'validate/structure.cpp',
     'validate/validate.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [nouveau_sim_dep, backend_dep, nir_dep])
 nouveau_dep = declare_dependency(link_with: libnouveau, sources: nouveau_names[0],
                                  dependencies: [nouveau_sim_dep, backend_dep, nir_dep])

@@ -19,7 +19,7 @@ libnouveau_isa = static_library('caprock_nouveau_isa', nouveau_encoding,
     'program_header.cpp',
     'read_operands.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [isaspec_dep, json_dep])
 nouveau_isa_dep = declare_dependency(link_with: libnouveau_isa, sources: nouveau_encoding[0],
                                      dependencies: [isaspec_dep, json_dep])

@@ -11,7 +11,7 @@ libnouveau_sim = static_library('caprock_nouveau_sim',
     'texture.cpp',
     'warp.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [nouveau_isa_dep, sim_dep])
 nouveau_sim_dep = declare_dependency(link_with: libnouveau_sim,
                                      dependencies: [nouveau_isa_dep, sim_dep])

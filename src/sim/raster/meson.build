@@ -17,6 +17,6 @@ libraster = static_library('caprock_raster',
     'setup.cpp',
     'vertex_stage.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: sim_dep)
 raster_dep = declare_dependency(link_with: libraster, dependencies: sim_dep)

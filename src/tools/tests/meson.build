@@ -1,21 +1,21 @@
 cli_env = test_env + {'CAPROCK': caprock.full_path()}
-if get_option('b_ndebug') == 'true' or (get_option('b_ndebug') == 'if-release' and
-                                        get_option('buildtype') in ['release', 'plain'])
+if is_ndebug
   cli_env += {'CAPROCK_NDEBUG': '1'}
 endif
+
+pytest = ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p', 'no:cacheprovider',
+          '--tap']
 
 foreach name : ['asm', 'bad_input', 'brw', 'check', 'commands', 'compile', 'fuzz', 'loops', 'r600',
                 'run', 'page', 'report', 'views', 'visa']
   test(name, python,
-       args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',
-              'no:cacheprovider', '--tap', files(f'test_@name@.py')],
+       args: [pytest, files(f'test_@name@.py')],
        depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
 endforeach
 
 if get_option('vulkan')
   test('exec', python,
-       args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',
-              'no:cacheprovider', '--tap', files('test_exec.py')],
+       args: [pytest, files('test_exec.py')],
        depends: [caprock, libvulkan], protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
   piglit_args = [files('../../../.gitlab-ci/piglit.py'), '--caprock', caprock]
   foreach backend, target : {'brw': 'tgl', 'nouveau': 'sm75', 'r600': 'cypress'}
@@ -36,19 +36,17 @@ caprock_with_bug = executable('caprock-with-bug', with_bug_source,
     '-Wl,--wrap=_ZN7caprock7compileERNS_3nir6ShaderERKNS_6TargetERNS_14CompileContextE',
     '-Wl,--wrap=_ZN7caprock7compileESt4spanIKjLm18446744073709551615EERKNS_5spirv16TranslateOptionsERKNS_6TargetERNS_14CompileContextE',
   ],
-  override_options: test_options,
+  kwargs: test_settings,
   dependencies: tools_deps)
 test('finding_bugs', python,
-     args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',
-            'no:cacheprovider', '--tap', files('test_finding_bugs.py')],
+     args: [pytest, files('test_finding_bugs.py')],
      depends: [caprock, caprock_with_bug], protocol: 'tap', env: cli_env, suite: 'cli',
      timeout: 300)
 
 if 'nouveau' in backends
   foreach name : ['nouveau', 'nouveau_ir']
     test(name, python,
-         args: ['-m', 'pytest', '-qq', '-o', 'console_output_style=classic', '-p',
-              'no:cacheprovider', '--tap', files(f'test_@name@.py')],
+         args: [pytest, files(f'test_@name@.py')],
          depends: caprock, protocol: 'tap', env: cli_env, suite: 'cli', timeout: 300)
   endforeach
   nouveau_cases = meson.project_source_root() / 'src/check/tests/cases'

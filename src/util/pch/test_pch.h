@@ -1,5 +1,5 @@
 // Precompiled for every test program.
-#include "util/pch/standard_pch.h"
+#include "standard_pch.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

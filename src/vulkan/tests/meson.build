@@ -6,7 +6,7 @@ vulkan_test = executable('vulkan_test',
     'scene.cpp',
     'scenes_test.cpp',
   ),
-  cpp_pch: test_pch, override_options: test_options,
+  kwargs: test_settings,
   dependencies: [vulkan_client_dep, cases_dep, targets_dep])
 
 vulkan_test_env = test_env + {'CAPROCK_ICD': '@0@/../caprock_icd.json'.format(meson.current_build_dir()),

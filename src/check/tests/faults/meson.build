@@ -7,8 +7,7 @@ if 'brw' in backends or 'visa' in backends
 endif
 
 planted_faults = executable('planted_faults', fault_sources,
-  cpp_pch: src_pch,
-  override_options: test_options,
+  kwargs: test_settings,
   dependencies: [check_dep, backend_deps, 'nouveau' in backends ? nouveau_dep : []])
 
 fault_folders = []

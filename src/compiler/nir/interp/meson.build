@@ -24,7 +24,7 @@ libinterp = static_library('caprock_interp',
     'watch.cpp',
     'wave.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [nir_dep, sim_dep])
 interp_dep = declare_dependency(link_with: libinterp, dependencies: [nir_dep, sim_dep])
 
@@ -34,7 +34,6 @@ if with_tests
       'tests/interpreter_test.cpp',
       'tests/range_test.cpp',
     ),
-    cpp_pch: test_pch,
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [interp_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 endif

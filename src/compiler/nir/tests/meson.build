@@ -1,6 +1,6 @@
 nir_test_dep = declare_dependency(
   link_with: static_library('caprock_nir_fixture', 'fixture.cpp',
-                            override_options: test_options, dependencies: [nir_dep, gtest_dep]),
+                            kwargs: test_settings, dependencies: [nir_dep, gtest_dep]),
   dependencies: [nir_dep, gtest_dep])
 
 test('nir_text', executable('text_test',
@@ -10,5 +10,5 @@ test('nir_text', executable('text_test',
     'text_test.cpp',
     'validate_test.cpp',
   ),
-  cpp_pch: test_pch, override_options: test_options,
+  kwargs: test_settings,
   dependencies: nir_test_dep), protocol: 'gtest', env: test_env, suite: 'unit')

@@ -5,7 +5,7 @@ subdir('sb')
 libr600 = static_library('caprock_r600', files('target.cpp'),
   # Otherwise "sim/executor.h" would find the one in this folder's sim.
   implicit_include_directories: false,
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [r600_sb_dep, r600_sim_dep])
 r600_dep = declare_dependency(link_with: libr600, dependencies: [r600_sb_dep, r600_sim_dep])
 backend_deps += declare_dependency(dependencies: r600_dep, compile_args: '-DCAPROCK_WITH_R600')
@@ -13,7 +13,7 @@ backend_deps += declare_dependency(dependencies: r600_dep, compile_args: '-DCAPR
 if with_tests
   r600_code_tool = executable('r600_code_tool', files('tests/code_tool.cpp'),
     implicit_include_directories: false,
-    cpp_pch: src_pch,
+    kwargs: source_settings,
     dependencies: r600_isa_dep)
   r600_witnesses = {'llc': files('tests/llc_witness.py'), 'mesa': files('tests/mesa_witness.py')}
 
@@ -25,7 +25,6 @@ if with_tests
       'sim/tests/faults_test.cpp',
     ),
     implicit_include_directories: false,
-    cpp_pch: test_pch,
-    override_options: test_options,
+    kwargs: test_settings,
     dependencies: [r600_dep, gtest_dep]), protocol: 'gtest', env: test_env, suite: 'unit')
 endif

@@ -16,7 +16,7 @@ loop_test = executable('loop_test',
     'counted_loop.cpp',
     'loop_analysis_test.cpp',
   ),
-  cpp_pch: test_pch, override_options: test_options,
+  kwargs: test_settings,
   dependencies: [nir_test_dep, interp_dep])
 test('loops', loop_test, args: '--gtest_filter=-*Long.*', protocol: 'gtest', suite: 'unit',
      timeout: 120)

@@ -10,7 +10,7 @@ opt_test = executable('opt_test',
     'rule_table_test.cpp',
     'simplify_test.cpp',
   ),
-  cpp_pch: test_pch, override_options: test_options,
+  kwargs: test_settings,
   dependencies: [nir_test_dep, interp_dep])
 test('nir_opt', opt_test, args: '--gtest_filter=-*Long.*',
      protocol: 'gtest', env: test_env, suite: 'unit', timeout: 120)

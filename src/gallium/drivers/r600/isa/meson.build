@@ -20,7 +20,7 @@ libr600_isa = static_library('caprock_r600_isa',
     'validate.cpp',
   ),
   r600_isa,
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [isaspec_dep, json_dep])
 r600_isa_dep = declare_dependency(link_with: libr600_isa, sources: r600_isa[0],
                                   dependencies: [isaspec_dep, json_dep])

@@ -37,7 +37,7 @@ libr600_sb = static_library('caprock_r600_sb',
     'validate.cpp',
     'value_numbering.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [r600_isa_dep, backend_dep, nir_dep])
 r600_sb_dep = declare_dependency(link_with: libr600_sb,
                                  dependencies: [r600_isa_dep, backend_dep, nir_dep])

@@ -10,6 +10,6 @@ libr600_sim = static_library('caprock_r600_sim',
     'wave.cpp',
     'writes.cpp',
   ),
-  cpp_pch: src_pch,
+  kwargs: source_settings,
   dependencies: [r600_isa_dep, sim_dep])
 r600_sim_dep = declare_dependency(link_with: libr600_sim, dependencies: [r600_isa_dep, sim_dep])
