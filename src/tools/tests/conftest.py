@@ -13,7 +13,8 @@ EXAMPLES = ROOT / "examples"
 BINARY = Path(os.environ.get("CAPROCK", ROOT / "build/src/tools/caprock")).resolve()
 NDEBUG = bool(os.environ.get("CAPROCK_NDEBUG"))
 DEBUG_VARIABLES = ("R600_DEBUG", "R600_SB_DSKIP_MODE", "IGC_VISAOptions",
-                   "CAPROCK_DEBUG", "NIR_DEBUG", "NIR_SKIP", "INTEL_DEBUG", "INTEL_SIMD_DEBUG")
+                   "CAPROCK_DEBUG", "NIR_DEBUG", "NIR_SKIP", "INTEL_DEBUG", "INTEL_SIMD_DEBUG",
+                   "CAPROCK_PASS_LIMIT", "CAPROCK_SHADER_RANGE")
 
 SHADER = """#version 450
 layout(local_size_x = 8) in;
