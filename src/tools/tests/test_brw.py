@@ -100,3 +100,14 @@ def test_pressure_that_order_or_sharing_causes_needs_no_scratch(chip, name):
 def test_each_lane_reaches_its_own_descriptor(chip):
     row = run("check", "-t", chip, "--stats", "csv", OWN / "non_uniform.comp").rows()[0]
     assert row["verdict"] == "same" and row["blocks_run"] == row["blocks"]
+
+
+@pytest.mark.parametrize("chip", ["skl", "lnl"])
+@pytest.mark.parametrize("integer", ["int64_t", "uint64_t"])
+def test_doubles_convert_to_long_integers(chip, integer):
+    Path("a.comp").write_text(f"""#version 450
+#extension GL_ARB_gpu_shader_int64 : require
+layout(binding = 0) buffer Data {{ uint x; {integer} y; }};
+void main() {{ y = {integer}(double(x | 0x10000u) * 1000000.5lf); }}
+""")
+    assert f"{chip}: same" in run("check", "-t", chip, "--exact", "a.comp").out

@@ -76,7 +76,13 @@ bool lower_for_hardware(PassRunner& runner, const CompilerOptions& options) {
   if (splits || widens)
     progress |=
         runner.run("nir_lower_alu", reduce_to_baseline, options, runner.context().options.exact);
-  if (splits) progress |= runner.run("nir_lower_int64", lower_int64, options);
+  if (splits && runner.run("nir_lower_int64", lower_int64, options)) {
+    progress = true;
+    // A conversion from a double rounds it, which may itself be lowered to 64-bit integers.
+    if (options.has_float64 && !options.alu_ops.has(Op::ftrunc, 64) &&
+        runner.run("nir_lower_alu", reduce_to_baseline, options, runner.context().options.exact))
+      runner.run("nir_lower_int64", lower_int64, options);
+  }
   if (widens)
     progress |=
         runner.run("nir_lower_bit_size", lower_bit_size, options, runner.context().options.exact);
