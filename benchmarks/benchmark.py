@@ -9,6 +9,7 @@ import beside_mesa
 import plot
 import scaling
 import tables
+from comparison import Comparison
 from runs import BenchmarkError, Rows, Settings, read_rows, write_rows
 
 # Each target of docs/performance.md, with its width.
@@ -74,7 +75,7 @@ def saved_rows(paths: list[Path], target: str) -> Rows:
 def compare(arguments: argparse.Namespace, folder: Path) -> int:
     selected = beside_mesa.select(folder, arguments.match, arguments.tier)[::arguments.every]
     names = beside_mesa.sample(selected, arguments.sample or len(selected), arguments.seed)
-    comparisons = []
+    comparisons: list[Comparison] = []
     for settings in chosen_settings(arguments):
         saved = saved_rows(arguments.against, settings.target) if arguments.against else None
         comparison = beside_mesa.compare(settings, folder, names, saved)

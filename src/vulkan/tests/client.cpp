@@ -289,12 +289,13 @@ VkPipelineLayout Client::make_layout(std::span<const VkDescriptorSetLayoutBindin
   for (const VkDescriptorSetLayoutBinding& binding : bindings)
     sizes.push_back({binding.descriptorType, binding.descriptorCount});
   set_layout = make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
-                                      {TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), nullptr, 0,
-                                       static_cast<uint32_t>(bindings.size()), bindings.data()});
+                    {TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), nullptr, 0,
+                     static_cast<uint32_t>(bindings.size()), bindings.data()});
   VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
                                {TYPE(DESCRIPTOR_POOL_CREATE_INFO), nullptr, 0, 1,
                                 static_cast<uint32_t>(sizes.size()), sizes.data()});
-  const VkDescriptorSetAllocateInfo info{TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), nullptr, pool, 1, &set_layout};
+  const VkDescriptorSetAllocateInfo info{TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), nullptr, pool, 1,
+                                         &set_layout};
   check(vkAllocateDescriptorSets(device, &info, &set));
   const VkPushConstantRange range{VK_SHADER_STAGE_ALL, 0, kPushBytes};
   return make(vkCreatePipelineLayout, vkDestroyPipelineLayout,

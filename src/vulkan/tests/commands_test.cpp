@@ -109,7 +109,8 @@ TEST_P(EachDevice, ReadsDescriptorArraysAtDynamicOffsets) {
   vkUpdateDescriptorSetWithTemplate(
       client_->device, set,
       client_->make(vkCreateDescriptorUpdateTemplate, vkDestroyDescriptorUpdateTemplate,
-                    {TYPE(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO), nullptr, 0, 1, &entry, VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET, client_->set_layout}),
+                    {TYPE(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO), nullptr, 0, 1, &entry,
+                     VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET, client_->set_layout}),
       storage);
   const VkCopyDescriptorSet copy{TYPE(COPY_DESCRIPTOR_SET), nullptr, set, 7, 2, set, 7, 1, 1};
   vkUpdateDescriptorSets(client_->device, 1, &write, 1, &copy);
@@ -273,8 +274,8 @@ TEST(Presentation, CyclesThroughTheImagesOfAHeadlessSurface) {
                                            .imageExtent = {8, 8},
                                            .imageArrayLayers = 1,
                                            .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
- .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
- .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR});
+                                           .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
+                                           .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR});
   uint32_t count = 2;
   VkImage images[2];
   check(vkGetSwapchainImagesKHR(client->device, swapchain, &count, images));
@@ -283,8 +284,11 @@ TEST(Presentation, CyclesThroughTheImagesOfAHeadlessSurface) {
   Words order(3);
   for (uint32_t& index : order) {
     check(vkAcquireNextImageKHR(client->device, swapchain, UINT64_MAX, ready, nullptr, &index));
-    const VkImageMemoryBarrier to_present{.sType = TYPE(IMAGE_MEMORY_BARRIER), .newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
- .image = images[index], .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    const VkImageMemoryBarrier to_present{
+        .sType = TYPE(IMAGE_MEMORY_BARRIER),
+        .newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+        .image = images[index],
+        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
     client->barrier(&to_present);
     check(client->submit());
     const VkPresentInfoKHR present{
